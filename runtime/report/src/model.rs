@@ -1,0 +1,119 @@
+//! What a run found. These types are the JSON format.
+
+use noticer_grammar::{Severity, Tier};
+use serde::{Deserialize, Serialize};
+
+pub const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub version: u32,
+    /// Whether `gaps` is empty.
+    pub complete: bool,
+    pub findings: Vec<Finding>,
+    /// Judgment-tier matches that no model decided.
+    pub leads: Vec<Finding>,
+    pub dismissed: Vec<Finding>,
+    /// Matches of `shadow` rules: recorded, but neither shown nor blocking.
+    pub shadow: Vec<Finding>,
+    pub gaps: Vec<Gap>,
+    pub unused_allows: Vec<UnusedAllow>,
+    /// One entry for each changed file.
+    pub ledger: Vec<LedgerEntry>,
+    pub usage: Usage,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    pub rule: String,
+    pub tier: Tier,
+    pub severity: Severity,
+    pub path: String,
+    pub side: Side,
+    #[serde(flatten)]
+    pub region: Region,
+    pub message: String,
+    pub fingerprint: String,
+    /// Why the rule exists.
+    pub description: String,
+    /// The question that decides a judgment-tier match.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ask: Option<String>,
+    /// The code that should replace the region.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fix: Option<String>,
+    pub excerpt: Excerpt,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    Head,
+    Base,
+}
+
+/// Lines and columns count from 1, columns in code points with the end exclusive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Region {
+    pub line: u32,
+    pub column: u32,
+    pub end_line: u32,
+    pub end_column: u32,
+}
+
+/// The source at a finding: its first few lines, which may stop short of the region's end.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Excerpt {
+    /// The column at which `text` starts on the finding's first line: 1 unless the line is very long.
+    pub column: u32,
+    pub text: String,
+}
+
+/// Something that should have been checked and was not.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Gap {
+    pub path: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    pub reason: String,
+}
+
+/// An allow comment that excuses nothing.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct UnusedAllow {
+    pub path: String,
+    pub line: u32,
+    pub rule: String,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LedgerEntry {
+    pub path: String,
+    pub status: Status,
+    /// Why, for a file that is excluded or a gap.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// Sites where a mechanical rule stayed silent because a fact was unknown.
+    pub unknown_sites: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    Scanned,
+    /// Some rule applies to the file, but it lacks text without which none can match.
+    Gated,
+    /// No rule's languages and globs take the file.
+    NoRule,
+    Excluded,
+    Gap,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Usage {
+    pub model_calls: u64,
+    pub input_tokens: u64,
+    pub cached_tokens: u64,
+    pub output_tokens: u64,
+}

@@ -1,0 +1,66 @@
+//! The snapshot of what is on disk. A fix is written to these very bytes, so git's copy is read
+//! only for what a sparse checkout left out.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use crate::content::{Loaded, load};
+use crate::git::{Index, Repository};
+use crate::{Content, Error, Snapshot, disk};
+
+pub(crate) struct WorkingTree {
+    pub root: PathBuf,
+    repository: Option<Arc<Repository>>,
+    index: OnceLock<Result<Index, Error>>,
+    paths: OnceLock<Result<Vec<String>, Error>>,
+}
+
+impl WorkingTree {
+    pub fn new(root: PathBuf, repository: Option<Arc<Repository>>) -> WorkingTree {
+        WorkingTree { root, repository, index: OnceLock::new(), paths: OnceLock::new() }
+    }
+
+    pub fn load(&self, path: &str, is_source: bool) -> Loaded {
+        match (disk::open(&self.root, path), &self.repository) {
+            (Ok((file, size)), _) => load(file, size, is_source),
+            (Err(Content::Missing), Some(repository)) => match self.index(repository)?.get(path) {
+                Some(entry) if entry.may_be_off_disk() => repository.load(entry, is_source),
+                _ => Err(Content::Missing),
+            },
+            (Err(content), _) => Err(content),
+        }
+    }
+
+    fn index(&self, repository: &Repository) -> Result<&Index, Error> {
+        self.index.get_or_init(|| repository.index()).as_ref().map_err(Error::clone)
+    }
+
+    fn list(&self) -> Result<Vec<String>, Error> {
+        let mut paths = match &self.repository {
+            None => disk::walk(&self.root)?,
+            Some(repository) => {
+                let untracked = repository.start_listing_untracked()?;
+                let tracked = (self.index(repository)?.iter())
+                    .filter(|(path, entry)| {
+                        entry.may_be_off_disk() || disk::exists(&self.root, path)
+                    })
+                    .map(|(path, _)| path.clone());
+                let tracked: Vec<_> = tracked.collect();
+                [tracked, untracked.finish()?].concat()
+            }
+        };
+        paths.sort();
+        paths.dedup();
+        Ok(paths)
+    }
+}
+
+impl Snapshot for WorkingTree {
+    fn read(&self, path: &str, is_source: bool) -> Content {
+        Content::of(self.load(path, is_source))
+    }
+
+    fn paths(&self) -> Result<&[String], Error> {
+        self.paths.get_or_init(|| self.list()).as_deref().map_err(Error::clone)
+    }
+}

@@ -1,0 +1,82 @@
+//! Finds the project's root, and turns each way of naming a change into a [`Change`].
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::git::{self, Git, Repository, Stored};
+use crate::working_tree::WorkingTree;
+use crate::{Change, Error, Snapshot, patch};
+
+pub struct Workspace {
+    pub root: PathBuf,
+    repository: Option<Arc<Repository>>,
+}
+
+/// A `base` stands for its merge base with the head, and defaults to the default branch.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Selection {
+    /// Untracked files that are not ignored are part of it.
+    WorkingTree {
+        base: Option<String>,
+    },
+    Commits {
+        base: Option<String>,
+        head: String,
+    },
+    /// Without a `base`, against `HEAD`, or against nothing before the first commit.
+    Staged {
+        base: Option<String>,
+    },
+    /// A patch that the working tree already contains.
+    Patch(Vec<u8>),
+    /// Every file as new. Without a `head` it needs no git.
+    All {
+        head: Option<String>,
+    },
+}
+
+impl Workspace {
+    /// The root is git's top level. Without git it is the nearest folder that has `noticer.toml`
+    /// or `.noticer/`, or else `folder`.
+    pub fn discover(folder: &Path) -> Result<Workspace, Error> {
+        let folder = folder.canonicalize().map_err(|error| Error::io("open", folder, error))?;
+        if let Some(git) = Git::discover(&folder)? {
+            let root = git.root.clone();
+            return Ok(Workspace { root, repository: Some(Arc::new(Repository::new(git))) });
+        }
+        let is_root =
+            |at: &&Path| at.join("noticer.toml").is_file() || at.join(".noticer").is_dir();
+        let root = folder.ancestors().find(is_root).unwrap_or(&folder).to_owned();
+        Ok(Workspace { root, repository: None })
+    }
+
+    pub fn change(&self, selection: Selection) -> Result<Change, Error> {
+        let working_tree = WorkingTree::new(self.root.clone(), self.repository.clone());
+        match selection {
+            Selection::WorkingTree { base } => {
+                git::diff_working_tree(self.repository()?, base.as_deref(), working_tree)
+            }
+            Selection::Commits { base, head } => {
+                git::diff_commits(self.repository()?, base.as_deref(), &head)
+            }
+            Selection::Staged { base } => git::diff_staged(self.repository()?, base.as_deref()),
+            Selection::Patch(bytes) => patch::change(&bytes, working_tree),
+            Selection::All { head: None } => Change::all_new(working_tree),
+            Selection::All { head: Some(head) } => Change::all_new(self.stored("head", &head)?),
+        }
+    }
+
+    /// The files of exactly this revision, with no merge base taken.
+    pub fn snapshot(&self, revision: &str) -> Result<Box<dyn Snapshot>, Error> {
+        Ok(Box::new(self.stored("revision", revision)?))
+    }
+
+    fn stored(&self, side: &'static str, revision: &str) -> Result<Stored, Error> {
+        let repository = self.repository()?;
+        Ok(Stored::tree(repository, repository.commit(side, revision)?.id))
+    }
+
+    fn repository(&self) -> Result<&Arc<Repository>, Error> {
+        self.repository.as_ref().ok_or_else(|| Error::NoRepository(self.root.clone()))
+    }
+}

@@ -110,13 +110,25 @@ pub type Predicate = Spanned<PredicateKind>;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum PredicateKind {
     /// `subject as $binding where condition` or `subject neither …`, with at least one of the two.
-    Refined { subject: Box<Predicate>, binding: Option<Text>, condition: Option<Box<Predicate>> },
+    Refined {
+        subject: Box<Predicate>,
+        binding: Option<Text>,
+        condition: Option<Box<Predicate>>,
+    },
     And(Vec<Predicate>),
     Or(Vec<Predicate>),
     Not(Box<Predicate>),
     Neither(Vec<Predicate>),
-    Relation { value: Option<Value>, relation: Relation, reach: Reach, target: Box<Predicate> },
-    Comparison { value: Value, test: Test },
+    Relation {
+        value: Option<Value>,
+        relation: Relation,
+        reach: Reach,
+        target: Box<Predicate>,
+    },
+    Comparison {
+        value: Value,
+        test: Test,
+    },
     /// A word of the vocabulary, without the `block` that may follow it.
     Word(String),
     /// A code pattern, dedented like a raw string when it has several lines.
@@ -186,7 +198,10 @@ pub type Value = Spanned<ValueKind>;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ValueKind {
     /// `name`, `target.path`, `$X` or `$X.type`. Without a variable there is at least one step.
-    Path { variable: Option<Text>, steps: Vec<Text> },
+    Path {
+        variable: Option<Text>,
+        steps: Vec<Text>,
+    },
     Count(Box<Predicate>),
 }
 

@@ -1,5 +1,23 @@
 //! The rule language: its grammar and its syntax tree. This crate knows no target language.
+//!
+//! A file is [`split`] into items, and each goes through [`parse_item`] alone. So one mistake hides
+//! no other, and an item's tree depends on nothing but its own text.
 
 mod ast;
+mod error;
+mod item;
+mod literal;
+mod message;
+mod predicate;
+mod spelling;
+mod split;
+mod syntax;
 
 pub use ast::*;
+pub use item::parse_item;
+pub use message::parse_message;
+pub use split::split;
+
+/// How deep parentheses, `count(`, `not` and `neither` may nest, taken together.
+/// `budget` in `rules.pest` enforces it.
+pub const MAX_DEPTH: usize = 64;

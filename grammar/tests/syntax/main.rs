@@ -1,0 +1,8 @@
+//! The rule language through the crate's public functions.
+
+mod errors;
+mod limits;
+mod messages;
+mod outline;
+mod splitting;
+mod trees;

@@ -1,5 +1,13 @@
 //! The report of a run, and its output formats. This crate only renders.
 
+mod json;
 mod model;
+mod printable;
+mod snippet;
+mod summary;
+mod text;
 
+pub use json::json;
 pub use model::*;
+pub use printable::printable;
+pub use text::{TextOptions, text};

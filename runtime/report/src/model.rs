@@ -23,6 +23,13 @@ pub struct Report {
     pub usage: Usage,
 }
 
+impl Report {
+    /// Whether a finding is at least as severe as `fail_on`. Leads and shadow matches never block.
+    pub fn blocks(&self, fail_on: Severity) -> bool {
+        self.findings.iter().any(|finding| finding.severity >= fail_on)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
     pub rule: String,

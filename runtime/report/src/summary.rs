@@ -1,0 +1,68 @@
+//! The last lines of the text report, which are all that many readers see.
+
+use crate::{Report, Status};
+
+const STATUSES: [Status; 5] =
+    [Status::Scanned, Status::Gated, Status::NoRule, Status::Excluded, Status::Gap];
+
+pub(crate) fn counts(report: &Report) -> String {
+    let findings = counted(report.findings.len(), "finding");
+    let leads = counted(report.leads.len(), "undecided lead");
+    let gaps = counted(report.gaps.len(), "gap");
+    match report.dismissed.len() {
+        0 => format!("{findings}, {leads}, {gaps}"),
+        dismissed => format!("{findings}, {leads}, {gaps}; {dismissed} dismissed by a model"),
+    }
+}
+
+/// How many files came to each status, unless there were none.
+pub(crate) fn coverage(report: &Report) -> Option<String> {
+    let by_status: Vec<String> = STATUSES
+        .into_iter()
+        .filter_map(|status| {
+            let files = report.ledger.iter().filter(|entry| entry.status == status).count();
+            (files > 0).then(|| format!("{files} {}", status_name(status)))
+        })
+        .collect();
+    let files = counted(report.ledger.len(), "file");
+    let unknown =
+        unknown_sites(report.ledger.iter().map(|entry| entry.unknown_sites as usize).sum());
+    (!by_status.is_empty()).then(|| format!("{files}: {}{unknown}", by_status.join(", ")))
+}
+
+/// Says so when a lack of findings would be mistaken for a pass.
+pub(crate) fn caveat(report: &Report) -> Option<&'static str> {
+    let checked =
+        report.ledger.iter().any(|entry| matches!(entry.status, Status::Scanned | Status::Gated));
+    if !report.complete || !report.gaps.is_empty() {
+        Some("The review is incomplete: part of this change was not checked.")
+    } else if checked || !report.findings.is_empty() || !report.leads.is_empty() {
+        None
+    } else if report.ledger.is_empty() {
+        Some("The change is empty, so nothing was checked.")
+    } else {
+        Some("No rule applies to these files, so nothing was checked.")
+    }
+}
+
+pub(crate) fn status_name(status: Status) -> &'static str {
+    match status {
+        Status::Scanned => "scanned",
+        Status::Gated => "gated out",
+        Status::NoRule => "with no rule",
+        Status::Excluded => "excluded",
+        Status::Gap => "with a gap",
+    }
+}
+
+/// A clause to append to a line.
+pub(crate) fn unknown_sites(sites: usize) -> String {
+    match sites {
+        0 => String::new(),
+        _ => format!("; {} skipped for an unknown fact", counted(sites, "site")),
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,13 @@
+//! Reads import declarations, static and starred ones included.
+
+use crate::imports::compact;
+use crate::{Import, Local, Node};
+
+pub fn imports(declaration: Node) -> Vec<Import> {
+    let Some(name) = declaration.code_children().next().map(compact) else { return Vec::new() };
+    if declaration.child_of_kind("asterisk").is_some() {
+        return vec![Import::new(declaration, &name, None, Local::Star)];
+    }
+    let (module, member) = name.rsplit_once('.').unwrap_or(("", &name));
+    vec![Import::member(declaration, module, member, None)]
+}

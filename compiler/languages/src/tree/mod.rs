@@ -1,0 +1,150 @@
+//! A file's syntax as one array in source order, filled by a single walk of tree-sitter's tree.
+//!
+//! A node's descendants are the ids that follow it, so "inside" is a comparison, the parent is a
+//! look-up, and nothing that reads a tree needs to recurse.
+
+mod build;
+mod names;
+mod node;
+mod tokens;
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+use tree_sitter::{Query, QueryCursor, StreamingIterator};
+
+pub use names::Path;
+pub use node::Node;
+pub use tokens::TokenHashes;
+
+use crate::dialect::Tables;
+use crate::{Dialect, Kind, Scopes};
+
+pub type NodeId = u32;
+
+pub struct Tree {
+    pub dialect: &'static Dialect,
+    tables: &'static Tables,
+    text: Arc<String>,
+    entries: Vec<Entry>,
+    /// Nodes that did not parse, outermost only.
+    errors: Vec<NodeId>,
+    /// Tree-sitter's own trees: the file's, then those of macro arguments.
+    parts: Vec<Part>,
+    by_kind: OnceLock<FxHashMap<Kind, Vec<NodeId>>>,
+    scopes: OnceLock<Scopes>,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    symbol: u16,
+    field: u8,
+    /// Its first children are decorators that start before it does.
+    decorated: bool,
+    start: u32,
+    end: u32,
+    parent: NodeId,
+    /// The first id that is not a descendant.
+    after: NodeId,
+}
+
+struct Part {
+    tree: tree_sitter::Tree,
+    /// The wrapped text, unless this is the file's own tree.
+    text: Option<String>,
+    /// What to add to an offset in this tree to get one in the file.
+    shift: isize,
+}
+
+impl Tree {
+    /// `for_queries` keeps tree-sitter's own trees, which are large, for [`Tree::query`].
+    pub fn parse(dialect: &'static Dialect, text: Arc<String>, for_queries: bool) -> Tree {
+        build::build(dialect, text, for_queries)
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        self.node(0)
+    }
+
+    pub fn node(&self, id: NodeId) -> Node<'_> {
+        Node { tree: self, id }
+    }
+
+    pub fn nodes(&self) -> impl DoubleEndedIterator<Item = Node<'_>> + ExactSizeIterator {
+        (0..self.entries.len() as NodeId).map(|id| self.node(id))
+    }
+
+    pub fn errors(&self) -> impl Iterator<Item = Node<'_>> {
+        self.errors.iter().map(|&id| self.node(id))
+    }
+
+    /// The nodes of one kind, in source order.
+    pub fn of_kind(&self, kind: Kind) -> &[NodeId] {
+        let by_kind = self.by_kind.get_or_init(|| {
+            let mut by_symbol = vec![Vec::new(); self.tables.symbols.len()];
+            for (id, entry) in self.entries.iter().enumerate() {
+                by_symbol[usize::from(entry.symbol)].push(id as NodeId);
+            }
+            let kinds = self.tables.symbols.iter().map(|symbol| symbol.kind);
+            kinds.zip(by_symbol).filter(|(_, ids)| !ids.is_empty()).collect()
+        });
+        by_kind.get(&kind).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn scopes(&self) -> &Scopes {
+        self.scopes.get_or_init(|| Scopes::new(self))
+    }
+
+    /// The first id whose node, with its decorators, starts at or after `offset`.
+    pub fn first_from(&self, offset: usize) -> NodeId {
+        let (mut low, mut high) = (0, self.entries.len() as NodeId);
+        while low < high {
+            let middle = low + (high - low) / 2;
+            if self.node(middle).extent().start < offset { low = middle + 1 } else { high = middle }
+        }
+        low
+    }
+
+    /// The innermost node that covers `range`.
+    pub fn covering(&self, range: Range<usize>) -> Node<'_> {
+        let last = self.node(self.first_from(range.start + 1).saturating_sub(1));
+        last.lineage().find(|node| node.range().end >= range.end).unwrap_or(self.root())
+    }
+
+    /// The nodes that tree-sitter's engine captures as `@match`, in source order.
+    pub fn query(&self, query: &Query) -> Vec<NodeId> {
+        let capture = query.capture_index_for_name("match");
+        let mut cursor = QueryCursor::new();
+        let mut found = Vec::new();
+        for part in &self.parts {
+            let text = part.text.as_ref().unwrap_or(&self.text);
+            let mut matches = cursor.matches(query, part.tree.root_node(), text.as_bytes());
+            while let Some(matched) = matches.next() {
+                let captured = matched.captures().iter().filter(|each| Some(each.index) == capture);
+                for each in captured {
+                    found.extend(self.find(each.node, part.shift));
+                }
+            }
+        }
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
+    /// Our node for one of tree-sitter's. There is none for the code wrapped around a macro's
+    /// arguments, nor for the flat tokens that parsed arguments replace.
+    fn find(&self, node: tree_sitter::Node, shift: isize) -> Option<NodeId> {
+        let range = node.start_byte().checked_add_signed(shift)?
+            ..node.end_byte().checked_add_signed(shift)?;
+        let symbol = node.kind_id().min(self.tables.error_symbol());
+        let same_kind = self.of_kind(self.tables.symbols[usize::from(symbol)].kind);
+        let end = same_kind.partition_point(|&id| self.node(id).extent().start <= range.start);
+        // Nodes of one kind that start together nest, so their ends fall.
+        let start = self.node(*same_kind[..end].last()?).extent().start;
+        let together = &same_kind
+            [same_kind[..end].partition_point(|&id| self.node(id).extent().start < start)..end];
+        let at = together.partition_point(|&id| self.node(id).range().end > range.end);
+        together.get(at).copied().filter(|&id| self.node(id).range() == range)
+    }
+}

@@ -26,6 +26,8 @@ pub struct Language {
     pub sequential: bool,
     /// Whether a method can name its class's members with no receiver.
     pub members_in_scope: bool,
+    /// What a method calls its own object, where that is always the same word.
+    pub receivers: &'static [&'static str],
     /// What joins the segments of a qualified name.
     pub separator: &'static str,
     /// Modules, each with the names that every file sees without importing them.
@@ -56,6 +58,7 @@ impl Language {
         indented: false,
         sequential: false,
         members_in_scope: false,
+        receivers: &[],
         separator: ".",
         prelude: &[],
         macro_readings: &[],

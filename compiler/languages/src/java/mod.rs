@@ -117,6 +117,7 @@ pub static JAVA: Language = Language {
     optional_semicolons: true,
     sequential: true,
     members_in_scope: true,
+    receivers: &["this"],
     prelude: &[(
         "java.lang",
         "AbstractMethodError Appendable ArithmeticException ArrayIndexOutOfBoundsException ArrayStoreException

@@ -168,6 +168,7 @@ const SHARED: Language = Language {
         Context::new("switch (_) {", "}", "switch_case switch_default"),
     ],
     optional_semicolons: true,
+    receivers: &["this"],
     spelling,
     declares,
     title,

@@ -99,6 +99,7 @@ pub static PYTHON: Language = Language {
     ],
     optional_semicolons: true,
     indented: true,
+    receivers: &["self", "cls"],
     spelling,
     imports: imports::imports,
     ..Language::BLANK

@@ -104,6 +104,7 @@ pub static RUST: Language = Language {
         Context::new("fn _f() { let ", " = _x; }", ""),
     ],
     sequential: true,
+    receivers: &["self", "Self"],
     separator: "::",
     prelude: &[
         ("std::boxed", "Box"),

@@ -96,6 +96,16 @@ impl Tree {
         self.scopes.get_or_init(|| Scopes::new(self))
     }
 
+    /// For each node, the nearest of itself and its ancestors that is `wanted`, or else the root.
+    pub fn nearest(&self, wanted: impl Fn(Node) -> bool) -> Vec<NodeId> {
+        let mut nearest = Vec::with_capacity(self.entries.len());
+        for node in self.nodes() {
+            let inherited = node.parent().filter(|_| !wanted(node)).map(|parent| nearest[parent.id as usize]);
+            nearest.push(inherited.unwrap_or(node.id));
+        }
+        nearest
+    }
+
     /// The first id whose node, with its decorators, starts at or after `offset`.
     pub fn first_from(&self, offset: usize) -> NodeId {
         let (mut low, mut high) = (0, self.entries.len() as NodeId);

@@ -74,6 +74,12 @@ impl<'t> Node<'t> {
         self.is(Traits::REFERENCE) && !self.fills(Slot::LABEL) && !is_member
     }
 
+    /// `b` in `self.b` or `this.b`.
+    pub fn is_own_member(self) -> bool {
+        let object = self.parent().filter(|_| self.fills(Slot::PROPERTY)).and_then(Node::object);
+        object.is_some_and(|object| object != self && self.language().receivers.contains(&object.text()))
+    }
+
     /// `a` in `a.b`.
     pub fn object(self) -> Option<Node<'t>> {
         self.child_in(Slot::OBJECT)

@@ -1,0 +1,233 @@
+//! The compiler's front door: rule files in, plans and diagnostics out.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::sync::Arc;
+
+use noticer_grammar::{Clause, Example, Item, Span};
+use noticer_languages::language_named;
+use salsa::Setter;
+
+use crate::Diagnostic;
+use crate::db::{RuleFile, Rulebook, items, parse};
+use crate::fault::{Fault, Problem};
+use crate::plan::{Plans, Predicate, Rule};
+use crate::rule::plan_rule;
+use crate::words::{self, Vocabulary};
+
+pub const MAX_RULE_FILE_BYTES: usize = 1 << 20;
+
+/// A rule file, with no byte order mark and with LF line ends.
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub name: String,
+    pub text: Arc<str>,
+    /// A team's rule or `define` replaces a built-in one of the same name.
+    pub builtin: bool,
+}
+
+pub struct Compilation {
+    /// The rules that compiled, in the order written.
+    pub rules: Vec<CompiledRule>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+pub struct CompiledRule {
+    pub rule: Rule,
+    pub source: Source,
+    /// Where the rule's item starts in its file. Its examples' spans count from here.
+    pub offset: usize,
+    /// Where its id stands in its file.
+    pub id_range: Range<usize>,
+    pub examples: Vec<Example>,
+    /// Why each other language has no plan.
+    pub misfits: BTreeMap<&'static str, String>,
+    words: Vec<(&'static str, String, Arc<Predicate>)>,
+}
+
+/// Keeps what it has worked out, so that compiling again redoes only what an edit affects.
+#[salsa::db]
+#[derive(Clone, Default)]
+pub struct Compiler {
+    storage: salsa::Storage<Self>,
+    rulebook: Option<Rulebook>,
+    files: BTreeMap<(bool, String), RuleFile>,
+}
+
+#[salsa::db]
+impl salsa::Database for Compiler {}
+
+impl Compiler {
+    /// A compiler that tells `log` of each query that it has to run.
+    pub fn logging(log: impl Fn(String) + Send + Sync + 'static) -> Compiler {
+        let storage = salsa::Storage::new(Some(Box::new(move |event| {
+            if let salsa::EventKind::WillExecute { database_key } = event.kind {
+                log(format!("{database_key:?}"));
+            }
+        })));
+        Compiler { storage, ..Compiler::default() }
+    }
+
+    pub fn compile(&mut self, sources: &[Source]) -> Compilation {
+        let rulebook = self.update(sources);
+        let mut compilation = Compilation { rules: Vec::new(), diagnostics: Vec::new() };
+        let mut firsts = BTreeMap::new();
+        for (source, file) in sources.iter().zip(rulebook.files(self)) {
+            if source.text.len() > MAX_RULE_FILE_BYTES {
+                let fault = Fault::TooLarge(format!(
+                    "{} is over the limit of 1 MiB for a rule file",
+                    source.name
+                ));
+                compilation.diagnostics.push(Diagnostic::new(
+                    fault,
+                    &Source { text: "".into(), ..source.clone() },
+                    0..0,
+                ));
+            }
+            let earlier = compilation.diagnostics.len();
+            for &(offset, item) in items(self, *file) {
+                let place = |span: Span| offset + span.start..offset + span.end;
+                let report = |problem: &Problem| {
+                    Diagnostic::new(problem.fault.clone(), source, place(problem.span))
+                };
+                let parsed = match parse(self, item) {
+                    Ok(parsed) => parsed,
+                    Err(error) => {
+                        compilation.diagnostics.push(report(&error.into()));
+                        continue;
+                    }
+                };
+                for (key, repeated) in claims(parsed) {
+                    if let Some((first, range)) =
+                        firsts.insert((source.builtin, key), (source, place(repeated.span)))
+                    {
+                        compilation.diagnostics.push(report(&repeated).repeating(first, range));
+                        break;
+                    }
+                }
+                let Item::Rule(written) = parsed else {
+                    // The built-in vocabulary is checked by its own tests, not on every run.
+                    let problems =
+                        if source.builtin { &[] } else { words::check(self, rulebook, item) };
+                    compilation.diagnostics.extend(problems.iter().map(report));
+                    continue;
+                };
+                let planned = plan_rule(self, rulebook, item);
+                compilation.diagnostics.extend(planned.problems.iter().map(report));
+                let example = |clause: &Clause| {
+                    if let Clause::Example(example) = clause { Some(example.clone()) } else { None }
+                };
+                compilation.rules.extend(
+                    planned.rule.clone().map(|rule| CompiledRule {
+                        rule,
+                        source: source.clone(),
+                        offset,
+                        id_range: place(written.id.span),
+                        examples: written
+                            .clauses
+                            .iter()
+                            .filter_map(|clause| example(&clause.value))
+                            .collect(),
+                        misfits: planned.misfits.clone(),
+                        words: self.link(rulebook, &planned.words),
+                    }),
+                );
+            }
+            compilation.diagnostics[earlier..].sort_by_key(|diagnostic| diagnostic.range.start);
+        }
+        let is_replaced = |id: &String| firsts.contains_key(&(false, Claim::Rule(id.clone())));
+        compilation
+            .rules
+            .retain(|compiled| !(compiled.source.builtin && is_replaced(&compiled.rule.id)));
+        compilation
+    }
+
+    fn update(&mut self, sources: &[Source]) -> Rulebook {
+        let mut files = Vec::new();
+        for source in sources {
+            let text = if source.text.len() > MAX_RULE_FILE_BYTES {
+                "".into()
+            } else {
+                source.text.clone()
+            };
+            let key = (source.builtin, source.name.clone());
+            let file = self
+                .files
+                .get(&key)
+                .copied()
+                .unwrap_or_else(|| RuleFile::new(self, text.clone(), source.builtin));
+            if *file.text(self) != text {
+                file.set_text(self).to(text);
+            }
+            self.files.insert(key, file);
+            files.push(file);
+        }
+        let rulebook = self.rulebook.unwrap_or_else(|| Rulebook::new(self, files.clone()));
+        if *rulebook.files(self) != files {
+            rulebook.set_files(self).to(files);
+        }
+        *self.rulebook.insert(rulebook)
+    }
+
+    fn link(
+        &self,
+        rulebook: Rulebook,
+        words: &BTreeSet<(&'static str, String)>,
+    ) -> Vec<(&'static str, String, Arc<Predicate>)> {
+        let link = |(name, word): &(&'static str, String)| {
+            let vocabulary = Vocabulary { db: self, rulebook, language: language_named(name)? };
+            Some((*name, word.clone(), vocabulary.word(word)?.predicate.clone()))
+        };
+        words.iter().filter_map(link).collect()
+    }
+}
+
+/// A name that only one item may have.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Claim {
+    Rule(String),
+    Word(String, Option<String>),
+}
+
+/// Each with the problem of making it a second time.
+fn claims(item: &Item) -> Vec<(Claim, Problem)> {
+    match item {
+        Item::Rule(rule) => vec![(
+            Claim::Rule(rule.id.value.clone()),
+            Fault::RepeatedId(rule.id.value.clone()).at(rule.id.span),
+        )],
+        Item::Definition(definition) if definition.extends => Vec::new(),
+        Item::Definition(definition) => {
+            let word = &definition.word;
+            let named = definition.languages.iter().map(|language| Some(language.value.clone()));
+            let languages = named.chain(definition.languages.is_empty().then_some(None));
+            let repeated = Fault::RepeatedDefinition(word.value.clone()).at(word.span);
+            languages
+                .map(|language| (Claim::Word(word.value.clone(), language), repeated.clone()))
+                .collect()
+        }
+    }
+}
+
+impl Compilation {
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+}
+
+impl<'a> FromIterator<&'a CompiledRule> for Plans {
+    fn from_iter<I: IntoIterator<Item = &'a CompiledRule>>(rules: I) -> Plans {
+        let mut plans = Plans::default();
+        for compiled in rules {
+            plans.rules.push(compiled.rule.clone());
+            for (language, word, predicate) in &compiled.words {
+                plans
+                    .words
+                    .entry((*language).to_owned())
+                    .or_default()
+                    .insert(word.clone(), predicate.clone());
+            }
+        }
+        plans
+    }
+}

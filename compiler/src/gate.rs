@@ -1,0 +1,239 @@
+//! Works out the text without which a file cannot match.
+//!
+//! A literal is taken only where it must stand in this very file. When in doubt the gate is open,
+//! which costs a parse; a wrong literal would lose a match for good.
+
+use noticer_grammar::Operator;
+use noticer_languages::{Kind, Traits};
+use regex_syntax::hir::{Class, Hir, HirKind};
+
+use crate::anchor::sorted;
+use crate::plan::{Anchor, Gate, Pattern, Predicate, Root, Step, Target, Test, Value};
+use crate::words::Vocabulary;
+
+/// A node's name stands in the file's text, but a file's name need not.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Subject {
+    Node,
+    Anything,
+}
+
+impl Subject {
+    pub fn at(anchor: Option<&Anchor>) -> Subject {
+        if anchor.is_none_or(|anchor| anchor.places.is_empty()) {
+            Subject::Node
+        } else {
+            Subject::Anything
+        }
+    }
+}
+
+pub fn of(predicate: &Predicate, subject: Subject, vocabulary: Vocabulary) -> Gate {
+    Gates { vocabulary, nodes: Vec::new() }.predicate(predicate, subject)
+}
+
+struct Gates<'a, 'db> {
+    vocabulary: Vocabulary<'db>,
+    /// The variables that are known to hold nodes of this file.
+    nodes: Vec<&'a str>,
+}
+
+impl<'a> Gates<'a, '_> {
+    fn predicate(&mut self, predicate: &'a Predicate, subject: Subject) -> Gate {
+        match predicate {
+            Predicate::Kinds(kinds) => Gate::any(kinds.iter().map(|kind| self.keyword(*kind))),
+            Predicate::Pattern(pattern) => {
+                self.nodes.extend(pattern.variables());
+                Gate::all(pattern.walk().into_iter().map(|part| self.pattern_part(part)))
+            }
+            Predicate::Word(word) => self
+                .vocabulary
+                .word(word)
+                .map_or(Gate::Open, |word| word.gates[subject as usize].clone()),
+            Predicate::All(filters) => {
+                Gate::all(filters.iter().map(|filter| self.predicate(&filter.predicate, subject)))
+            }
+            Predicate::Any(arms) => Gate::any(arms.iter().map(|arm| {
+                // Another arm may bind the same variable in another file.
+                let outside = self.nodes.len();
+                let gate = self.predicate(arm, subject);
+                self.nodes.truncate(outside);
+                gate
+            })),
+            Predicate::At(value, predicate) if self.is_here(value) => {
+                self.predicate(predicate, Subject::Node)
+            }
+            Predicate::Related(_, _, target) => self.target(target),
+            Predicate::Test(value, test) if self.is_here(value) => self.test(value, test, subject),
+            _ => Gate::Open,
+        }
+    }
+
+    fn target(&mut self, target: &'a Target) -> Gate {
+        self.predicate(&target.predicate, Subject::at(target.anchor.as_ref()))
+    }
+
+    /// Whether the value is read from this file's text.
+    fn is_here(&self, value: &Value) -> bool {
+        let starts_here = match &value.root {
+            Root::Subject => true,
+            Root::Variable(name) => self.nodes.contains(&name.as_str()),
+            _ => false,
+        };
+        use Step::*;
+        let stays = |step: &Step| {
+            matches!(
+                step,
+                Text | Contents | Name | Title | Callee | Parent | Body | Comments | Field(_)
+            )
+        };
+        starts_here && value.steps.iter().all(stays)
+    }
+
+    fn test(&self, value: &Value, test: &Test, subject: Subject) -> Gate {
+        let is_name = matches!(value.steps.first(), Some(Step::Name | Step::Title));
+        let may_name_file = is_name && value.root == Root::Subject && subject == Subject::Anything;
+        // A callee is put together from segments, and `$$$XS` from nodes, so only words are safe.
+        let in_words = value.steps.contains(&Step::Callee) || value.root != Root::Subject;
+        let literal = |text: &str, ignore_case| match in_words {
+            true => Gate::all(
+                text.split(|c: char| !c.is_alphanumeric() && c != '_')
+                    .map(|word| self.segment(word, ignore_case)),
+            ),
+            false => Gate::all(text.split('\n').map(|line| Gate::literal(line, ignore_case))),
+        };
+        let equal = |other: &Value| match &other.root {
+            Root::Text(text) => literal(text, false),
+            _ => Gate::Open,
+        };
+        match test {
+            _ if may_name_file => Gate::Open,
+            Test::Compare(Operator::Equal, other) => equal(other),
+            Test::In(options) => Gate::any(options.iter().map(equal)),
+            Test::Matches(regex) => regex_syntax::parse(&regex.source)
+                .map_or(Gate::Open, |hir| required(&hir, &literal)),
+            _ => Gate::Open,
+        }
+    }
+
+    fn keyword(&self, kind: Kind) -> Gate {
+        let language = self.vocabulary.language;
+        let mut kinds = language.dialects.iter().flat_map(|dialect| dialect.kinds());
+        let keyword = kinds.find(|(known, ..)| *known == kind).and_then(|(_, name, traits)| {
+            let is_keyword = !traits.contains(Traits::NAMED)
+                && name.bytes().all(|byte| byte.is_ascii_lowercase());
+            if is_keyword { Some(name) } else { language.keyword_of(name) }
+        });
+        keyword.map_or(Gate::Open, |keyword| Gate::literal(keyword, false))
+    }
+
+    fn pattern_part(&self, part: &Pattern) -> Gate {
+        match part {
+            Pattern::Name(segments) | Pattern::Node { callee: Some(segments), .. } => {
+                Gate::all(segments.iter().map(|segment| self.segment(segment, false)))
+            }
+            // Quotes, their escapes and spacing are layout, and so is the case of a string's short prefix.
+            Pattern::Token(_, spelling) => {
+                let pieces = spelling.split(|c: char| c.is_whitespace() || "'\"\\".contains(c));
+                Gate::all(
+                    pieces
+                        .filter(|piece| piece.len() > 2 || piece == spelling)
+                        .map(|piece| Gate::literal(piece, false)),
+                )
+            }
+            _ => Gate::Open,
+        }
+    }
+
+    /// Part of a resolved name, which an implicit import may supply.
+    fn segment(&self, text: &str, ignore_case: bool) -> Gate {
+        let is_implicit = self
+            .vocabulary
+            .language
+            .prelude
+            .iter()
+            .any(|(module, _)| module.contains(&text.to_lowercase()));
+        if is_implicit { Gate::Open } else { Gate::literal(text, ignore_case) }
+    }
+}
+
+/// The text that every match of a regex contains.
+fn required(hir: &Hir, literal: &dyn Fn(&str, bool) -> Gate) -> Gate {
+    match hir.kind() {
+        HirKind::Capture(capture) => required(&capture.sub, literal),
+        HirKind::Repetition(repetition) if repetition.min > 0 => required(&repetition.sub, literal),
+        HirKind::Alternation(arms) => Gate::any(arms.iter().map(|arm| required(arm, literal))),
+        HirKind::Concat(parts) => {
+            let runs = parts.chunk_by(|a, b| fixed_text(a).is_some() && fixed_text(b).is_some());
+            Gate::all(runs.map(
+                |run| match run.iter().map(fixed_text).collect::<Option<Vec<_>>>() {
+                    Some(pieces) => {
+                        let ignore_case = pieces.iter().any(|(_, ignore_case)| *ignore_case);
+                        literal(
+                            &pieces.into_iter().map(|(text, _)| text).collect::<String>(),
+                            ignore_case,
+                        )
+                    }
+                    None => required(&run[0], literal),
+                },
+            ))
+        }
+        _ => fixed_text(hir).map_or(Gate::Open, |(text, ignore_case)| literal(&text, ignore_case)),
+    }
+}
+
+/// A literal, or one ASCII letter in either case.
+fn fixed_text(hir: &Hir) -> Option<(String, bool)> {
+    match hir.kind() {
+        HirKind::Literal(literal) => Some((String::from_utf8(literal.0.to_vec()).ok()?, false)),
+        HirKind::Class(Class::Unicode(class)) => {
+            let letter = class.ranges().first()?.start().to_ascii_lowercase();
+            let is_twin = |c: char| {
+                c.to_ascii_lowercase() == letter || Gate::FOLDED_TWINS.contains(&(c, letter))
+            };
+            class
+                .iter()
+                .all(|range| range.start() == range.end() && is_twin(range.start()))
+                .then(|| (letter.to_string(), true))
+        }
+        _ => None,
+    }
+}
+
+impl Gate {
+    /// The two letters outside ASCII that equal one inside it when case is ignored. A file that
+    /// has one passes every literal that ignores case.
+    pub const FOLDED_TWINS: [(char, char); 2] = [('\u{17F}', 's'), ('\u{212A}', 'k')];
+
+    fn literal(text: &str, ignore_case: bool) -> Gate {
+        // Single characters are in nearly every file.
+        if text.trim().len() < 2 {
+            Gate::Open
+        } else {
+            Gate::Literal { text: text.to_owned(), ignore_case }
+        }
+    }
+
+    fn all(gates: impl Iterator<Item = Gate>) -> Gate {
+        let flat = gates.flat_map(|gate| match gate {
+            Gate::Open => Vec::new(),
+            Gate::All(inner) => inner,
+            other => vec![other],
+        });
+        let mut gates = sorted(flat.collect());
+        if gates.len() > 1 { Gate::All(gates) } else { gates.pop().unwrap_or(Gate::Open) }
+    }
+
+    fn any(gates: impl Iterator<Item = Gate>) -> Gate {
+        let mut gates = sorted(
+            gates
+                .flat_map(|gate| if let Gate::Any(inner) = gate { inner } else { vec![gate] })
+                .collect(),
+        );
+        if gates.len() > 1 && !gates.contains(&Gate::Open) {
+            Gate::Any(gates)
+        } else {
+            gates.drain(..).next().unwrap_or(Gate::Open)
+        }
+    }
+}

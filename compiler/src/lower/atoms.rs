@@ -1,0 +1,153 @@
+//! Lowers words, code patterns, node kinds and queries.
+
+use std::sync::Arc;
+
+use noticer_grammar::{Span, Text};
+use noticer_languages::{Traits, language_named};
+use salsa::Database;
+
+use super::Lowering;
+use crate::anchor::sorted;
+use crate::db::Name;
+use crate::fault::{Fault, did_you_mean};
+use crate::pattern::{self, MAX_PATTERN_BYTES};
+use crate::plan::{Needs, Pattern, Place, Predicate, Query};
+use crate::words::Meaning;
+
+/// The words that the rule language cannot define itself, with what each needs and costs.
+const PRIMITIVES: &[(&str, Predicate, Needs, usize)] = &[
+    ("file", Predicate::Place(Place::File), Needs::empty(), 0),
+    ("line", Predicate::Place(Place::Line), Needs::empty(), 0),
+    ("hunk", Predicate::Place(Place::Hunk), Needs::HUNKS.union(Needs::SYNTAX), 0),
+];
+
+pub fn primitives<'a>() -> impl Iterator<Item = &'a str> {
+    PRIMITIVES.iter().map(|(word, ..)| *word)
+}
+
+/// What stands in for an atom that did not compile. It says nothing about the anchor, so that one
+/// mistake gives one error.
+const UNUSABLE: Predicate = Predicate::All(Vec::new());
+
+impl Lowering<'_> {
+    fn language_name(&self) -> String {
+        self.vocabulary.language.name.to_owned()
+    }
+
+    fn unusable(&mut self, fault: Fault, span: Span) -> Predicate {
+        self.report(fault, span);
+        UNUSABLE
+    }
+
+    pub(super) fn word(&mut self, name: &str, span: Span) -> Predicate {
+        if let Some((_, predicate, needs, cost)) =
+            PRIMITIVES.iter().find(|(word, ..)| *word == name)
+        {
+            self.spend(*cost, *needs);
+            return predicate.clone();
+        }
+        if let Some(fault) = self.vocabulary.unknown(name) {
+            return self.unusable(fault, span);
+        }
+        match self.vocabulary.meaning(name) {
+            Meaning::Word(word) => {
+                self.summary.absorb(&word.summary);
+                self.summary.words.insert((self.vocabulary.language.name, name.to_owned()));
+                self.subject.is_test |= word.is_test;
+                Predicate::Word(name.to_owned())
+            }
+            Meaning::NotInLanguage => self.unusable(
+                Fault::WordNotInLanguage { word: name.to_owned(), language: self.language_name() },
+                span,
+            ),
+            Meaning::Broken => {
+                self.uses_broken_word = true;
+                UNUSABLE
+            }
+        }
+    }
+
+    pub(super) fn code(&mut self, code: &str, span: Span) -> Predicate {
+        let written: Vec<_> = pattern::variables(code).map(|(_, name)| name).collect();
+        let is_idle = |name: &str| self.uses.get(name).is_none_or(|uses| *uses < 2);
+        let (db, language) = (self.vocabulary.db, self.vocabulary.language.name);
+        let parsed = (code.len() <= MAX_PATTERN_BYTES)
+            .then(|| parse_pattern(db, Name::new(db, code), Name::new(db, language)));
+        let lowered = match parsed.cloned() {
+            None => Err(Fault::TooLarge(format!(
+                "a pattern may have at most {MAX_PATTERN_BYTES} bytes"
+            ))),
+            Some(None) => Err(Fault::BadPattern(self.language_name())),
+            Some(Some(mut pattern)) => {
+                pattern.forget(&is_idle);
+                Ok(Arc::new(pattern))
+            }
+        };
+        // Where the pattern is at fault, its variables are not.
+        let names: Vec<_> = match &lowered {
+            Ok(pattern) => pattern.variables().collect(),
+            Err(_) => written,
+        };
+        sorted(names).into_iter().for_each(|name| self.mention(name, span, false));
+        self.spend(3, Needs::SYNTAX);
+        lowered.map_or_else(|fault| self.unusable(fault, span), Predicate::Pattern)
+    }
+
+    pub(super) fn kinds(&mut self, name: &Text) -> Predicate {
+        let dialects = self.vocabulary.language.dialects;
+        let kinds =
+            sorted(dialects.iter().flat_map(|dialect| dialect.kinds_named(&name.value)).collect());
+        if kinds.is_empty() {
+            let named = dialects
+                .iter()
+                .flat_map(|dialect| dialect.kinds())
+                .filter(|(.., traits)| traits.contains(Traits::NAMED));
+            let help = did_you_mean(&name.value, named.map(|(_, name, _)| name));
+            return self.unusable(
+                Fault::UnknownKind(name.value.clone(), self.language_name(), help),
+                name.span,
+            );
+        }
+        self.spend(0, Needs::SYNTAX);
+        Predicate::Kinds(kinds)
+    }
+
+    pub(super) fn query(&mut self, source: &Text) -> Predicate {
+        let query = Query::new(&source.value);
+        let attempts: Vec<_> =
+            self.vocabulary.language.dialects.iter().map(|dialect| query.get(dialect)).collect();
+        let (why, mut fitting) =
+            (attempts.first().and_then(|first| first.err()), attempts.iter().flatten());
+        let complaint = match fitting.next() {
+            None => Some(why.map_or("it has no syntax".to_owned(), describe)),
+            Some(built) if built.capture_index_for_name("match").is_none() => {
+                Some("it captures no `@match`".to_owned())
+            }
+            Some(built) => {
+                let mut unknown = (0..built.pattern_count())
+                    .flat_map(|pattern| built.general_predicates(pattern));
+                unknown.next().map(|predicate| {
+                    format!("tree-sitter has no predicate `#{}`", predicate.operator)
+                })
+            }
+        };
+        if let Some(complaint) = complaint {
+            return self.unusable(Fault::BadQuery(self.language_name(), complaint), source.span);
+        }
+        self.spend(5, Needs::SYNTAX | Needs::QUERIES);
+        Predicate::Query(query)
+    }
+}
+
+fn describe(error: &tree_sitter::QueryError) -> String {
+    error.to_string().lines().next().unwrap_or_default().trim_end_matches(':').to_owned()
+}
+
+#[salsa::tracked]
+fn parse_pattern<'db>(
+    db: &'db dyn Database,
+    code: Name<'db>,
+    language: Name<'db>,
+) -> Option<Pattern> {
+    pattern::parse(code.text(db), language_named(language.text(db))?)
+}

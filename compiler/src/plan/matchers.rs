@@ -1,0 +1,128 @@
+//! Regexes, globs and queries: checked when a rule compiles, but built only when a site needs them.
+
+use std::sync::{Arc, OnceLock};
+
+use globset::{Glob, GlobBuilder, GlobSet};
+use noticer_languages::Dialect;
+use serde::{Deserialize, Serialize};
+
+/// Something built from the fields beside it, and so no part of what is saved or compared.
+#[derive(Debug)]
+struct Built<T>(Arc<OnceLock<T>>);
+
+impl<T> Default for Built<T> {
+    fn default() -> Self {
+        Built(Arc::default())
+    }
+}
+
+impl<T> Clone for Built<T> {
+    fn clone(&self) -> Self {
+        Built(self.0.clone())
+    }
+}
+
+impl<T> PartialEq for Built<T> {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Regex {
+    pub source: String,
+    #[serde(skip)]
+    built: Built<regex::Regex>,
+}
+
+impl Regex {
+    pub(crate) fn new(source: &str) -> Result<Regex, regex::Error> {
+        let built = Built(Arc::new(regex::Regex::new(source)?.into()));
+        Ok(Regex { source: source.to_owned(), built })
+    }
+
+    pub fn get(&self) -> &regex::Regex {
+        self.built
+            .0
+            .get_or_init(|| regex::Regex::new(&self.source).expect("it compiled with its rule"))
+    }
+}
+
+/// Globs as gitignore writes them. `!` excludes, and the last one that matches wins.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Globs {
+    pub sources: Vec<String>,
+    #[serde(skip)]
+    built: Built<GlobSet>,
+}
+
+impl Globs {
+    pub fn push(&mut self, source: &str) -> Result<(), String> {
+        if source.trim_matches(['!', '/', ' ']).is_empty() {
+            return Err("it is empty".to_owned());
+        }
+        translate(source).map_err(|error| error.kind().to_string())?;
+        self.sources.push(source.to_owned());
+        self.built = Built::default();
+        Ok(())
+    }
+
+    /// A list that opens with an exclusion starts from every path.
+    pub fn matches(&self, path: &str) -> bool {
+        let Some(first) = self.sources.first() else { return false };
+        let set = self.built.0.get_or_init(|| {
+            let globs = self
+                .sources
+                .iter()
+                .flat_map(|source| translate(source).expect("checked when pushed"));
+            GlobSet::new(globs).expect("each glob is valid")
+        });
+        match set.matches(path).last() {
+            Some(last) => !self.sources[last / 2].starts_with('!'),
+            None => first.starts_with('!'),
+        }
+    }
+}
+
+/// One glob for the path itself and one for everything below it.
+fn translate(source: &str) -> Result<[Glob; 2], globset::Error> {
+    let source = source.strip_prefix('!').unwrap_or(source);
+    let name = source.trim_end_matches('/');
+    let anchored = match name.contains('/') {
+        true => name.trim_start_matches("./").trim_start_matches('/').to_owned(),
+        false => format!("**/{name}"),
+    };
+    let below = format!("{anchored}/**");
+    let glob =
+        |text: &str| GlobBuilder::new(text).literal_separator(true).backslash_escape(true).build();
+    Ok([glob(if source.ends_with('/') { &below } else { &anchored })?, glob(&below)?])
+}
+
+/// A raw tree-sitter query for one language.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Query {
+    pub source: String,
+    /// By the dialect's place in its language.
+    #[serde(skip)]
+    built: [Built<Result<tree_sitter::Query, tree_sitter::QueryError>>; 2],
+}
+
+impl Query {
+    pub(crate) fn new(source: &str) -> Query {
+        Query { source: source.to_owned(), built: Default::default() }
+    }
+
+    /// It may fit only some of a language's dialects, as a query for JSX does.
+    pub fn get(&self, dialect: &Dialect) -> Result<&tree_sitter::Query, &tree_sitter::QueryError> {
+        let at = dialect
+            .language
+            .dialects
+            .iter()
+            .position(|known| known.name == dialect.name)
+            .unwrap_or(0);
+        self.built[at]
+            .0
+            .get_or_init(|| tree_sitter::Query::new(dialect.grammar(), &self.source))
+            .as_ref()
+    }
+}

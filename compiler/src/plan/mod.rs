@@ -1,0 +1,86 @@
+//! What rules compile to: plain data, which the runtime executes and `noticer compile` saves.
+
+mod file;
+mod matchers;
+mod predicate;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use bitflags::bitflags;
+use noticer_grammar::{Mode, Severity, Tier};
+use serde::{Deserialize, Serialize};
+
+pub use file::PlanFileError;
+pub use matchers::{Globs, Query, Regex};
+pub use predicate::*;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Plans {
+    pub rules: Vec<Rule>,
+    /// By language, the words that the rules use.
+    pub words: BTreeMap<String, BTreeMap<String, Arc<Predicate>>>,
+    /// Files that no rule sees.
+    pub exclude: Globs,
+    /// Rules of the rulebook that are not selected, so that allow comments may still name them.
+    pub idle: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rule {
+    pub id: String,
+    pub tier: Tier,
+    pub severity: Severity,
+    pub mode: Mode,
+    pub shadow: bool,
+    pub description: String,
+    pub ask: Option<String>,
+    pub source: Option<String>,
+    /// With no globs, the rule takes every file.
+    pub files: Globs,
+    /// By language.
+    pub plans: BTreeMap<String, Arc<Plan>>,
+}
+
+/// One rule for one language.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    pub gate: Gate,
+    pub anchor: Anchor,
+    /// Cheapest first.
+    pub filters: Vec<Filter>,
+    pub needs: Needs,
+    pub message: Vec<Piece>,
+    pub fix: Option<Vec<Piece>>,
+}
+
+/// Part of a message or a fix.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Piece {
+    Text(String),
+    Value(Value),
+}
+
+/// Text without which a file cannot match.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Gate {
+    /// No such text is known, so every file passes.
+    Open,
+    Literal {
+        text: String,
+        ignore_case: bool,
+    },
+    All(Vec<Gate>),
+    Any(Vec<Gate>),
+}
+
+bitflags! {
+    /// What a plan reads beyond the text of the file at hand.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+    pub struct Needs: u16 {
+        const SYNTAX = 1 << 0;
+        const QUERIES = 1 << 1;
+        const HUNKS = 1 << 2;
+        const CHANGE = 1 << 3;
+    }
+}

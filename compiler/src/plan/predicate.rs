@@ -1,0 +1,169 @@
+//! A predicate with its words, kinds, fields and patterns checked against one language.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use noticer_grammar::{Operator, Reach, Relation};
+use noticer_languages::Kind;
+use serde::{Deserialize, Serialize};
+
+use super::{Globs, Query, Regex};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Predicate {
+    Kinds(Vec<Kind>),
+    Place(Place),
+    Query(Query),
+    Pattern(Arc<Pattern>),
+    /// Looked up in the language of the site at hand. Its variables are its own.
+    Word(String),
+    Bind(String),
+    All(Vec<Filter>),
+    Any(Vec<Predicate>),
+    Not(Box<Predicate>),
+    /// Holds at one of the sites that the value gives.
+    At(Value, Box<Predicate>),
+    Related(Relation, Reach, Box<Target>),
+    /// `change has …`, by the language of the changed file.
+    InChange(BTreeMap<String, Target>),
+    Test(Value, Test),
+}
+
+/// One condition of several that must all hold.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Filter {
+    pub predicate: Predicate,
+    /// It binds a variable that something else reads, so each way that it can hold must be tried.
+    pub binds: bool,
+    /// As its author wrote it.
+    pub source: String,
+}
+
+/// A site that is no syntax node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Place {
+    File,
+    Line,
+    Hunk,
+}
+
+/// The only sites at which a predicate can hold.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Anchor {
+    /// Sorted.
+    pub kinds: Vec<Kind>,
+    pub queries: Vec<Query>,
+    pub places: Vec<Place>,
+}
+
+/// What a relation or `count` looks for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Target {
+    pub predicate: Predicate,
+    /// Without one, every named node is a candidate.
+    pub anchor: Option<Anchor>,
+    /// It reads a variable that is bound outside, so where it holds depends on who asks.
+    pub open: bool,
+    /// It binds a variable that is read outside.
+    pub binds: bool,
+    pub join: Option<Join>,
+}
+
+/// A condition of an open target by which its candidates can be indexed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Join {
+    /// The pattern repeats this outer variable.
+    Repeats(Arc<Pattern>, String),
+    /// The first value, of the candidate, equals the second, of an outer variable.
+    Equal(Value, Value),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Test {
+    Compare(Operator, Value),
+    In(Vec<Value>),
+    Matches(Regex),
+    Like(Globs),
+    Exists,
+    Known,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Value {
+    pub root: Root,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Root {
+    Subject,
+    Variable(String),
+    Text(String),
+    Number(f64),
+    Count(Box<Target>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Step {
+    Text,
+    Contents,
+    Name,
+    /// The name of a test, which for some is a string among its arguments.
+    Title,
+    Callee,
+    Path,
+    Parent,
+    Body,
+    Comments,
+    Role,
+    Binds,
+    Lines,
+    /// Each of these three counts what one word of the vocabulary finds.
+    Arity(Box<Target>),
+    Complexity(Box<Target>),
+    Nesting(Box<Target>),
+    Field(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Pattern {
+    /// `$X`, or `$_` with no name.
+    One(Option<String>),
+    /// `$$$XS`, or `$$$` with no name.
+    Many(Option<String>),
+    /// A token, in the spelling that leaves layout out.
+    Token(Kind, String),
+    /// The segments of a name, which match the end of a resolved one.
+    Name(Vec<String>),
+    /// A string of this kind whose whole contents are one variable.
+    Contents(Kind, Option<String>),
+    Node {
+        kind: Kind,
+        /// For a call that holds the segments of its callee itself, in place of those parts.
+        callee: Option<Vec<String>>,
+        parts: Vec<Pattern>,
+        /// Parts that match in any order.
+        keywords: Vec<Pattern>,
+        is_list: bool,
+    },
+}
+
+impl Pattern {
+    /// This pattern and those within it, in source order but for keywords.
+    pub fn walk(&self) -> Vec<&Pattern> {
+        let mut all = vec![self];
+        if let Pattern::Node { parts, keywords, .. } = self {
+            all.extend(parts.iter().chain(keywords).flat_map(Pattern::walk));
+        }
+        all
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = &str> {
+        self.walk().into_iter().filter_map(|pattern| match pattern {
+            Pattern::One(name) | Pattern::Many(name) | Pattern::Contents(_, name) => {
+                name.as_deref()
+            }
+            _ => None,
+        })
+    }
+}

@@ -1,1 +1,58 @@
-fn main() {}
+//! The `noticer` command.
+
+mod args;
+mod check;
+mod fix;
+mod highlight;
+mod output;
+mod plans;
+mod rulebook;
+mod run;
+mod settings;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+use noticer_change::Workspace;
+
+use crate::args::{Arguments, Command};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Rules are matched by recursion, to a depth that the limits on rules bound.
+const STACK_BYTES: usize = 64 << 20;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    Passed = 0,
+    Blocked = 1,
+    CouldNotRun = 2,
+    Incomplete = 3,
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(arguments.jobs.map_or(0, usize::from))
+        .stack_size(STACK_BYTES);
+    let outcome = pool
+        .build()
+        .map_err(Into::into)
+        .and_then(|pool| pool.install(|| dispatch(arguments.command)));
+    ExitCode::from(outcome.unwrap_or_else(|error| {
+        output::error(&error);
+        Exit::CouldNotRun
+    }) as u8)
+}
+
+fn dispatch(command: Command) -> Result<Exit> {
+    let workspace = Workspace::discover(&std::env::current_dir()?)?;
+    match command {
+        Command::Run(arguments) => run::run(&workspace, &arguments),
+        Command::RuleCheck(arguments) => check::rule_check(&workspace, &arguments),
+        Command::Compile(arguments) => plans::compile(&workspace, &arguments),
+        Command::Explain(arguments) => plans::explain(&workspace, &arguments),
+    }
+}

@@ -17,7 +17,7 @@ use crate::words::Meaning;
 /// The words that the rule language cannot define itself, with what each needs and costs.
 const PRIMITIVES: &[(&str, Predicate, Needs, usize)] = &[
     ("file", Predicate::Place(Place::File), Needs::empty(), 0),
-    ("line", Predicate::Place(Place::Line), Needs::empty(), 0),
+    ("line", Predicate::Place(Place::Line), Needs::TEXT, 0),
     ("hunk", Predicate::Place(Place::Hunk), Needs::HUNKS.union(Needs::SYNTAX), 0),
 ];
 

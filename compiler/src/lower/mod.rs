@@ -304,7 +304,7 @@ impl<'db> Lowering<'db> {
         self.bound.extend(bindings);
         self.problems = [earlier, crate::rule::worth_reporting(attempts, false)].concat();
         // The syntax of other files says nothing about whether this one must parse.
-        self.summary.needs.set(Needs::SYNTAX, needs.contains(Needs::SYNTAX));
+        self.summary.needs = self.summary.needs.difference(Needs::SYNTAX) | needs;
         self.spend(200, Needs::CHANGE);
         Predicate::InChange(targets)
     }

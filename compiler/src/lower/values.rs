@@ -21,8 +21,8 @@ enum Type {
 
 /// The values that need no word, with what each gives, needs and costs.
 const STEPS: &[(&str, Step, Type, Needs, usize)] = &[
-    ("text", Step::Text, Type::Text, Needs::empty(), 2),
-    ("contents", Step::Contents, Type::Text, Needs::empty(), 2),
+    ("text", Step::Text, Type::Text, Needs::TEXT, 2),
+    ("contents", Step::Contents, Type::Text, Needs::TEXT, 2),
     ("name", Step::Name, Type::Site, Needs::empty(), 1),
     ("callee", Step::Callee, Type::Site, Needs::SYNTAX, 6),
     ("path", Step::Path, Type::Text, Needs::empty(), 1),
@@ -31,7 +31,7 @@ const STEPS: &[(&str, Step, Type, Needs, usize)] = &[
     ("comments", Step::Comments, Type::Text, Needs::SYNTAX, 20),
     ("role", Step::Role, Type::Text, Needs::SYNTAX, 1),
     ("binds", Step::Binds, Type::Text, Needs::SYNTAX, 1),
-    ("lines", Step::Lines, Type::Number, Needs::empty(), 2),
+    ("lines", Step::Lines, Type::Number, Needs::TEXT, 2),
 ];
 
 type Counter = fn(Box<Target>) -> Step;

@@ -75,10 +75,11 @@ pub enum Gate {
 }
 
 bitflags! {
-    /// What a plan reads beyond the text of the file at hand.
+    /// What a plan reads beyond the path of the file at hand.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
     pub struct Needs: u16 {
-        const SYNTAX = 1 << 0;
+        const TEXT = 1 << 4;
+        const SYNTAX = 1 << 0 | Self::TEXT.bits();
         const QUERIES = 1 << 1;
         const HUNKS = 1 << 2;
         const CHANGE = 1 << 3;

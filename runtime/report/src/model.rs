@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 pub const VERSION: u32 = 1;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Report {
     pub version: u32,
     /// Whether `gaps` is empty.

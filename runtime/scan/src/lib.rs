@@ -1,0 +1,17 @@
+//! Runs plans over a change and says what it introduced. This crate knows no model.
+
+mod allow;
+mod document;
+mod eval;
+pub mod examples;
+mod finding;
+mod gate;
+mod identity;
+mod introduced;
+mod ledger;
+mod matching;
+mod scan;
+mod site;
+mod world;
+
+pub use scan::{Options, scan};

@@ -100,7 +100,8 @@ impl Tree {
     pub fn nearest(&self, wanted: impl Fn(Node) -> bool) -> Vec<NodeId> {
         let mut nearest = Vec::with_capacity(self.entries.len());
         for node in self.nodes() {
-            let inherited = node.parent().filter(|_| !wanted(node)).map(|parent| nearest[parent.id as usize]);
+            let inherited =
+                node.parent().filter(|_| !wanted(node)).map(|parent| nearest[parent.id as usize]);
             nearest.push(inherited.unwrap_or(node.id));
         }
         nearest

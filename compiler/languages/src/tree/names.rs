@@ -77,7 +77,9 @@ impl<'t> Node<'t> {
     /// `b` in `self.b` or `this.b`.
     pub fn is_own_member(self) -> bool {
         let object = self.parent().filter(|_| self.fills(Slot::PROPERTY)).and_then(Node::object);
-        object.is_some_and(|object| object != self && self.language().receivers.contains(&object.text()))
+        object.is_some_and(|object| {
+            object != self && self.language().receivers.contains(&object.text())
+        })
     }
 
     /// `a` in `a.b`.

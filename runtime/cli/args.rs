@@ -1,0 +1,128 @@
+//! The command line.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use noticer_grammar::Severity;
+
+/// A rule compiler for code review
+#[derive(Parser)]
+#[command(name = "noticer", version, after_help = EXIT_CODES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// How many threads to use [default: one for each core]
+    #[arg(short, long, global = true, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+}
+
+const EXIT_CODES: &str = "Exit codes: 0 checked and nothing blocks, 1 something blocks, 2 could not run, 3 the review has a gap";
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Review a change
+    Run(Box<Run>),
+    /// Compile rules and run their examples
+    RuleCheck(RuleCheck),
+    /// Write the plans that `run --plan` executes
+    Compile(Compile),
+    /// Show a rule's plans
+    Explain(Explain),
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Rules")]
+pub struct Rules {
+    /// Use the rules of this file or folder, in place of the built-in ones and .noticer/
+    #[arg(long = "rules", id = "rules", value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Use only this rule
+    #[arg(long, value_name = "RULE")]
+    pub only: Vec<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "The change [default: the working tree against the default branch]")]
+pub struct Change {
+    /// Compare with the merge base of this revision
+    #[arg(long, value_name = "REV")]
+    pub base: Option<String>,
+    /// Review this revision, not the working tree
+    #[arg(long, value_name = "REV")]
+    pub head: Option<String>,
+    /// Review what is staged for the next commit
+    #[arg(long, conflicts_with = "head")]
+    pub staged: bool,
+    /// Review a patch that the working tree already contains; `-` for standard input
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["base", "head", "staged"])]
+    pub diff: Option<PathBuf>,
+    /// Review every file as new; needs no git
+    #[arg(long, conflicts_with_all = ["base", "staged", "diff"])]
+    pub all: bool,
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// Review only these files and folders
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// How to print the report
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    /// The least severity that blocks: error, warning or note
+    #[arg(long, value_name = "SEVERITY", default_value = "error")]
+    pub fail_on: Severity,
+    /// Apply the fixes of findings to the working tree, and report what is left
+    #[arg(long, conflicts_with_all = ["head", "staged", "diff"])]
+    pub fix: bool,
+    /// Account for each changed file
+    #[arg(short, long)]
+    pub verbose: bool,
+    /// Leave all leads undecided on purpose
+    #[arg(long)]
+    pub no_judge: bool,
+    /// Neither read nor write any cache
+    #[arg(long)]
+    pub no_cache: bool,
+    #[command(flatten)]
+    pub change: Change,
+    #[command(flatten)]
+    pub rules: Rules,
+    /// Run the plans that `noticer compile` wrote
+    #[arg(long, value_name = "FILE", conflicts_with = "rules")]
+    pub plan: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(Args)]
+pub struct RuleCheck {
+    /// Rule files, or folders of them [default: .noticer/]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub rules: Rules,
+}
+
+#[derive(Args)]
+pub struct Compile {
+    /// Where to write the plans
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub rules: Rules,
+}
+
+#[derive(Args)]
+pub struct Explain {
+    /// The rule's id
+    pub rule: String,
+    #[command(flatten)]
+    pub rules: Rules,
+}

@@ -1,0 +1,48 @@
+//! `noticer compile` and `noticer explain`, and reading a plan file back.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use noticer_change::Workspace;
+use noticer_compiler::plan::Plans;
+
+use crate::rulebook::{self, Rulebook};
+use crate::settings::require_known;
+use crate::{Exit, args, output};
+
+pub fn compile(workspace: &Workspace, arguments: &args::Compile) -> Result<Exit> {
+    let plans = rulebook::plans(workspace, &arguments.rules)?;
+    output::write_file(&arguments.output, &plans.to_bytes())?;
+    output::note(&format!(
+        "Compiled {} to {}.",
+        output::count(plans.rules.len(), "rule"),
+        arguments.output.display()
+    ));
+    Ok(Exit::Passed)
+}
+
+pub fn read(path: &Path, only: &[String]) -> Result<Plans> {
+    let read = || anyhow::Ok(Plans::from_bytes(&std::fs::read(path)?)?);
+    let mut plans =
+        read().with_context(|| format!("cannot use the plan file {}", path.display()))?;
+    require_known(only, plans.rules.iter().map(|rule| rule.id.as_str()))?;
+    let left_out = plans.rules.extract_if(.., |rule| !only.is_empty() && !only.contains(&rule.id));
+    plans.idle.extend(left_out.map(|rule| rule.id));
+    Ok(plans)
+}
+
+pub fn explain(workspace: &Workspace, arguments: &args::Explain) -> Result<Exit> {
+    let rulebook = Rulebook::find(workspace, &arguments.rules.paths)?;
+    let mut rules = rulebook.rules()?;
+    // Selecting it checks its name, and gives it the severity that the settings do.
+    let selected = rulebook.select(&rules, std::slice::from_ref(&arguments.rule))?.rules.remove(0);
+    let compiled = rules
+        .iter_mut()
+        .find(|compiled| compiled.rule.id == selected.id)
+        .expect("it was selected from these");
+    compiled.rule = selected;
+    output::print(|out| {
+        writeln!(out, "{}", output::printable_lines(&noticer_compiler::explain(compiled)))
+    })?;
+    Ok(Exit::Passed)
+}

@@ -1,0 +1,137 @@
+//! `noticer run`: reviews a change.
+
+use std::io::Read;
+use std::path::{Component, Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, bail};
+use indicatif::{ProgressBar, ProgressStyle};
+use noticer_change::{Change, Selection, Workspace};
+use noticer_compiler::plan::Plans;
+use noticer_grammar::Severity;
+use noticer_report::{Gap, Report, TextOptions};
+
+use crate::args::{self, Format};
+use crate::{Exit, fix, output, plans, rulebook};
+
+/// A fix can uncover another, but two rules can also undo each other for ever.
+const MAX_FIX_ROUNDS: usize = 10;
+
+pub fn run(workspace: &Workspace, arguments: &args::Run) -> Result<Exit> {
+    let read_change = || anyhow::Ok(workspace.change(selection(&arguments.change)?)?);
+    let read_plans = || match &arguments.plan {
+        Some(path) => plans::read(path, &arguments.rules.only),
+        None => rulebook::plans(workspace, &arguments.rules),
+    };
+    let (change, plans) = rayon::join(read_change, read_plans);
+    let (plans, mut change) = (plans?, change?);
+    let paths = arguments
+        .paths
+        .iter()
+        .map(|path| within(workspace, &change, path))
+        .collect::<Result<Vec<_>>>()?;
+
+    let mut report = scan(&plans, &change, &paths);
+    for _ in 0..if arguments.fix { MAX_FIX_ROUNDS } else { 0 } {
+        let applied = fix::apply(workspace, &change, &report.findings)?;
+        if applied == 0 {
+            break;
+        }
+        output::note(&format!("Fixed {}.", output::count(applied, "finding")));
+        change = read_change()?;
+        report = scan(&plans, &change, &paths);
+    }
+    if !arguments.no_judge {
+        note_undecided(&mut report);
+    }
+
+    let text =
+        TextOptions { color: output::has_color(&std::io::stdout()), verbose: arguments.verbose };
+    output::print(|out| match arguments.format {
+        Format::Text => noticer_report::text(&report, &text, out),
+        Format::Json => noticer_report::json(&report, out),
+    })?;
+    Ok(match report.blocks(arguments.fail_on) {
+        true => Exit::Blocked,
+        false if report.complete => Exit::Passed,
+        false => Exit::Incomplete,
+    })
+}
+
+fn selection(arguments: &args::Change) -> Result<Selection> {
+    let (base, head) = (arguments.base.clone(), arguments.head.clone());
+    Ok(match (&arguments.diff, head) {
+        (Some(path), _) => Selection::Patch(
+            read_input(path)
+                .with_context(|| format!("cannot read the patch {}", path.display()))?,
+        ),
+        (_, head) if arguments.all => Selection::All { head },
+        (_, Some(head)) => Selection::Commits { base, head },
+        _ if arguments.staged => Selection::Staged { base },
+        _ => Selection::WorkingTree { base },
+    })
+}
+
+/// Reads a file, or standard input for `-`.
+pub fn read_input(path: &Path) -> std::io::Result<Vec<u8>> {
+    if path != Path::new("-") {
+        return std::fs::read(path);
+    }
+    let mut bytes = Vec::new();
+    std::io::stdin().read_to_end(&mut bytes).map(|_| bytes)
+}
+
+/// A path from the command line, relative to the root. One that names nothing would review nothing.
+fn within(workspace: &Workspace, change: &Change, given: &Path) -> Result<String> {
+    let mut path = PathBuf::new();
+    for part in std::env::current_dir()?.join(given).components() {
+        if part == Component::ParentDir { _ = path.pop() } else { path.push(part) }
+    }
+    let path =
+        if path.starts_with(&workspace.root) { path } else { path.canonicalize().unwrap_or(path) };
+    let outside = |_| anyhow!("{} is outside {}", given.display(), workspace.root.display());
+    let relative = path.strip_prefix(&workspace.root).map_err(outside)?;
+    if path.symlink_metadata().is_err()
+        && !change.files.iter().any(|file| Path::new(file.path()).starts_with(relative))
+    {
+        bail!("there is no file or folder {}", given.display());
+    }
+    Ok(relative.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"))
+}
+
+fn scan(plans: &Plans, change: &Change, paths: &[String]) -> Report {
+    let (start, bar) = (Instant::now(), ProgressBar::hidden());
+    bar.set_length(change.files.len() as u64);
+    let shown = std::sync::Once::new();
+    let progress = || {
+        if start.elapsed() > Duration::from_millis(500) {
+            shown.call_once(|| {
+                bar.set_style(
+                    ProgressStyle::with_template("Scanning {bar:30} {pos}/{len} files")
+                        .expect("a fixed template"),
+                );
+                bar.set_draw_target(indicatif::ProgressDrawTarget::stderr());
+            });
+        }
+        bar.inc(1);
+    };
+    let report = noticer_scan::scan(
+        plans,
+        change,
+        &noticer_scan::Options { paths, progress: &progress, ..Default::default() },
+    );
+    bar.finish_and_clear();
+    report
+}
+
+/// With no model, a lead that would block if confirmed leaves the review incomplete.
+fn note_undecided(report: &mut Report) {
+    let blocking = report.leads.iter().filter(|lead| lead.severity == Severity::Error);
+    report.gaps.extend(blocking.map(|lead| Gap {
+        path: lead.path.clone(),
+        line: Some(lead.region.line),
+        reason: format!("a lead of `{}` could block, and no model is set to decide it", lead.rule),
+    }));
+    report.gaps.sort();
+    report.complete = report.gaps.is_empty();
+}

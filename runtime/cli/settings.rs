@@ -1,0 +1,119 @@
+//! `noticer.toml`: which rules run, how severe they are, and which files they skip.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, anyhow, bail};
+use noticer_compiler::plan::{Globs, Plans};
+use noticer_compiler::{CompiledRule, closest};
+use noticer_grammar::Severity;
+use noticer_rulebook::{DEFAULT_GROUPS, OPTIONAL_GROUPS};
+use serde::Deserialize;
+
+pub const FILE_NAME: &str = "noticer.toml";
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    exclude: Vec<String>,
+    rules: Selection,
+    severity: BTreeMap<String, Severity>,
+}
+
+/// Each list takes rules and groups. A rule that is named beats its group.
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Selection {
+    /// Whether the default groups run.
+    builtin: bool,
+    enable: Vec<String>,
+    disable: Vec<String>,
+}
+
+impl Default for Selection {
+    fn default() -> Self {
+        Selection { builtin: true, enable: Vec::new(), disable: Vec::new() }
+    }
+}
+
+impl Settings {
+    pub fn parse(text: &str) -> Result<Settings> {
+        toml::from_str(text).with_context(|| format!("{FILE_NAME} is not valid"))
+    }
+
+    /// The plans to run. Rules that `are_given` by path all run, and the settings may name others.
+    pub fn select(
+        &self,
+        rules: &[CompiledRule],
+        are_given: bool,
+        only: &[String],
+    ) -> Result<Plans> {
+        let ids = || rules.iter().map(|compiled| compiled.rule.id.as_str());
+        if !are_given {
+            let groups = DEFAULT_GROUPS.iter().chain(OPTIONAL_GROUPS).map(|group| group.name);
+            let place = || format!("{FILE_NAME} is not valid");
+            require_known(self.rules.enable.iter().chain(&self.rules.disable), ids().chain(groups))
+                .with_context(place)?;
+            require_known(self.severity.keys(), ids()).with_context(place)?;
+        }
+        require_known(only, ids())?;
+        let runs = |compiled: &&CompiledRule| {
+            if only.is_empty() {
+                are_given || self.enables(compiled)
+            } else {
+                only.contains(&compiled.rule.id)
+            }
+        };
+        let mut plans = Plans::from_iter(rules.iter().filter(runs));
+        if plans.rules.is_empty() {
+            bail!("there are no rules to run");
+        }
+        plans.idle = rules
+            .iter()
+            .filter(|compiled| !runs(compiled))
+            .map(|compiled| compiled.rule.id.clone())
+            .collect();
+        for rule in &mut plans.rules {
+            rule.severity = self.severity.get(&rule.id).copied().unwrap_or(rule.severity);
+        }
+        plans.exclude = Globs::default();
+        for glob in &self.exclude {
+            plans.exclude.push(glob).map_err(|why| {
+                anyhow!("{FILE_NAME} is not valid: the glob {glob:?} under `exclude`: {why}")
+            })?;
+        }
+        Ok(plans)
+    }
+
+    fn enables(&self, compiled: &CompiledRule) -> bool {
+        let choice = |name: &str| {
+            let lists = |list: &[String]| list.iter().any(|listed| listed == name);
+            lists(&self.rules.disable)
+                .then_some(false)
+                .or(lists(&self.rules.enable).then_some(true))
+        };
+        let group_in = |groups: &'static [noticer_rulebook::File]| {
+            groups
+                .iter()
+                .find(|group| compiled.source.builtin && group.path == compiled.source.name)
+        };
+        let by_group = match (group_in(DEFAULT_GROUPS), group_in(OPTIONAL_GROUPS)) {
+            (Some(group), _) => choice(group.name).unwrap_or(self.rules.builtin),
+            (_, Some(group)) => choice(group.name).unwrap_or(false),
+            _ => true,
+        };
+        choice(&compiled.rule.id).unwrap_or(by_group)
+    }
+}
+
+pub fn require_known<'a, 'b>(
+    names: impl IntoIterator<Item = &'a String>,
+    known: impl Iterator<Item = &'b str> + Clone,
+) -> Result<()> {
+    let Some(name) = names.into_iter().find(|name| !known.clone().any(|known| known == *name))
+    else {
+        return Ok(());
+    };
+    let hint =
+        closest(name, known).map_or(String::new(), |meant| format!("; did you mean `{meant}`?"));
+    bail!("there is no rule `{name}`{hint}")
+}

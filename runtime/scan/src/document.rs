@@ -1,0 +1,195 @@
+//! One side of one file. Its text, lines and tree are each worked out when first asked for.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use noticer_change::{Content, Snapshot};
+use noticer_languages::{Dialect, Language, Node, NodeId, TEXT, Traits, Tree, dialect_of};
+use noticer_report::{Region, Side};
+
+/// Columns are counted from the nearest multiple of this, so that a one-line bundle stays linear.
+const COLUMN_STRIDE: usize = 1024;
+
+pub struct Document<'a> {
+    pub path: &'a str,
+    pub side: Side,
+    pub dialect: Option<&'static Dialect>,
+    snapshot: &'a dyn Snapshot,
+    for_queries: bool,
+    content: OnceLock<Result<Arc<String>, Content>>,
+    line_starts: OnceLock<Vec<u32>>,
+    characters: OnceLock<Vec<u32>>,
+    tree: OnceLock<Tree>,
+    comments: OnceLock<Vec<NodeId>>,
+    ancestors: [OnceLock<Vec<NodeId>>; 4],
+    /// Ranges of lines, counted from 0. That of a pure deletion is empty.
+    pub hunks: OnceLock<Vec<Range<u32>>>,
+}
+
+/// Kinds of ancestor that are asked for so often that each has a table.
+#[derive(Clone, Copy)]
+pub enum Around {
+    Function,
+    /// A function, class or test that has a name.
+    Definition,
+    Statement,
+    /// A statement, or one of several in a list.
+    Item,
+}
+
+impl<'a> Document<'a> {
+    pub fn new(path: &'a str, side: Side, snapshot: &'a dyn Snapshot, for_queries: bool) -> Self {
+        Document {
+            path,
+            side,
+            dialect: dialect_of(path),
+            snapshot,
+            for_queries,
+            content: OnceLock::new(),
+            line_starts: OnceLock::new(),
+            characters: OnceLock::new(),
+            tree: OnceLock::new(),
+            comments: OnceLock::new(),
+            ancestors: Default::default(),
+            hunks: OnceLock::new(),
+        }
+    }
+
+    /// The same file with nothing loaded, for work whose memory should go when it is done.
+    pub fn scratch(&self) -> Self {
+        Document::new(self.path, self.side, self.snapshot, self.for_queries)
+    }
+
+    pub fn language(&self) -> &'static Language {
+        self.dialect.map_or(&TEXT, |dialect| dialect.language)
+    }
+
+    /// The text, or why there is none.
+    pub fn content(&self) -> Result<&Arc<String>, &Content> {
+        let read = || match self.snapshot.read(self.path, self.dialect.is_some()) {
+            Content::Text(text) => Ok(Arc::new(text)),
+            other => Err(other),
+        };
+        self.content.get_or_init(read).as_ref()
+    }
+
+    pub fn text(&self) -> &str {
+        self.content().map_or("", |text| text)
+    }
+
+    pub fn tree(&self) -> Option<&Tree> {
+        let (dialect, text) = (self.dialect?, self.content().ok()?);
+        Some(self.tree.get_or_init(|| Tree::parse(dialect, text.clone(), self.for_queries)))
+    }
+
+    pub fn node(&self, id: NodeId) -> Node<'_> {
+        self.tree.get().expect("ids come from the tree").node(id)
+    }
+
+    pub fn comments(&self) -> &[NodeId] {
+        let nodes = || self.tree().into_iter().flat_map(Tree::nodes);
+        self.comments.get_or_init(|| {
+            nodes().filter(|node| node.is(Traits::COMMENT)).map(|node| node.id).collect()
+        })
+    }
+
+    /// The nearest such node among `node` and its ancestors, or else the root.
+    pub fn nearest<'t>(&self, around: Around, node: Node<'t>) -> Node<'t> {
+        let table = self.ancestors[around as usize].get_or_init(|| match around {
+            Around::Function => node.tree.nearest(|node| node.is(Traits::FUNCTION)),
+            Around::Definition => node.tree.nearest(|node| node.definition_name().is_some()),
+            Around::Statement => node.tree.nearest(|node| node.is_statement()),
+            Around::Item => node.tree.nearest(is_item),
+        });
+        node.tree.node(table[node.id as usize])
+    }
+
+    /// As [`Document::nearest`], but never `node` itself.
+    pub fn enclosing<'t>(&self, around: Around, node: Node<'t>) -> Node<'t> {
+        self.nearest(around, node.parent().unwrap_or(node))
+    }
+
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let ends = memchr::memchr_iter(b'\n', self.text().as_bytes()).map(|at| at as u32 + 1);
+            std::iter::once(0)
+                .chain(ends)
+                .filter(|&start| (start as usize) < self.text().len())
+                .collect()
+        })
+    }
+
+    pub fn line_count(&self) -> u32 {
+        self.line_starts().len() as u32
+    }
+
+    /// The line, counted from 0, that holds this offset.
+    pub fn line_of(&self, offset: usize) -> u32 {
+        self.line_starts().partition_point(|&start| start as usize <= offset).saturating_sub(1)
+            as u32
+    }
+
+    /// The lines that a range of bytes touches: at least one.
+    pub fn lines_of(&self, range: Range<usize>) -> Range<u32> {
+        self.line_of(range.start)..self.line_of(range.end.saturating_sub(1).max(range.start)) + 1
+    }
+
+    /// The bytes of these lines, without the last line end.
+    pub fn bytes_of(&self, lines: Range<u32>) -> Range<usize> {
+        let text = self.text();
+        let start_of = |line: u32| {
+            self.line_starts().get(line as usize).map_or(text.len(), |&start| start as usize)
+        };
+        let (start, end) = (start_of(lines.start), start_of(lines.end));
+        start..end - usize::from(text[start..end].ends_with('\n'))
+    }
+
+    pub fn line(&self, line: u32) -> &str {
+        &self.text()[self.bytes_of(line..line + 1)]
+    }
+
+    /// A range without the white space at its end, which some grammars count into a node.
+    pub fn trimmed(&self, range: Range<usize>) -> Range<usize> {
+        range.start..range.start + self.text()[range].trim_end().len()
+    }
+
+    /// Whether only white space stands before this offset on its line.
+    pub fn opens_line(&self, offset: usize) -> bool {
+        let before = self.text()[..offset].trim_end_matches([' ', '\t']);
+        before.is_empty() || before.ends_with('\n')
+    }
+
+    pub fn region(&self, range: Range<usize>) -> Region {
+        let position = |offset: usize| {
+            let line = self.line_of(offset);
+            let start = self.line_starts().get(line as usize).map_or(0, |&start| start as usize);
+            (line + 1, self.characters_before(offset) - self.characters_before(start) + 1)
+        };
+        let ((line, column), (end_line, end_column)) = (position(range.start), position(range.end));
+        Region { line, column, end_line, end_column }
+    }
+
+    fn characters_before(&self, offset: usize) -> u32 {
+        let bytes = self.text().as_bytes();
+        let count = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte as i8 >= -0x40).count() as u32;
+        let totals = self.characters.get_or_init(|| {
+            let mut totals = vec![0];
+            bytes
+                .chunks(COLUMN_STRIDE)
+                .for_each(|chunk| totals.push(totals[totals.len() - 1] + count(chunk)));
+            totals
+        });
+        totals[offset / COLUMN_STRIDE] + count(&bytes[offset - offset % COLUMN_STRIDE..offset])
+    }
+}
+
+fn is_item(node: Node) -> bool {
+    let is_peer = |other: Node| {
+        other.is_token(",") || other.kind() == node.kind() && other.role() == node.role()
+    };
+    let counts = |other: &Node| !other.is(Traits::COMMENT);
+    let beside = || {
+        node.later_siblings().find(counts).into_iter().chain(node.earlier_siblings().find(counts))
+    };
+    node.is_statement() || node.is_code() && beside().any(is_peer)
+}

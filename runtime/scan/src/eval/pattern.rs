@@ -1,0 +1,194 @@
+//! Matches a code pattern against a node.
+
+use noticer_compiler::plan::Pattern;
+use noticer_languages::{Node, Slot, Traits};
+use smallvec::{SmallVec, smallvec};
+
+use super::names::is_named;
+use super::values::Val;
+use super::{Evaluator, Next, Truth, any};
+use crate::site::Site;
+
+type Nodes<'a> = SmallVec<[Node<'a>; 8]>;
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn pattern(
+        &mut self,
+        pattern: &'a Pattern,
+        site: Site<'a>,
+        next: Next<'_, 'a>,
+    ) -> Truth {
+        match (pattern, site.node()) {
+            // Alone, `eval` is not the `eval` of `model.eval`.
+            (Pattern::Name(_), Some(node))
+                if node.is(Traits::IDENTIFIER)
+                    && !node.is_reference()
+                    && node.declared().is_none() =>
+            {
+                Truth::False
+            }
+            (_, Some(node)) => self.part(pattern, site, node, next),
+            (_, None) => Truth::False,
+        }
+    }
+
+    /// `file` is any site of the document that holds `node`.
+    fn part(
+        &mut self,
+        pattern: &'a Pattern,
+        file: Site<'a>,
+        node: Node<'a>,
+        next: Next<'_, 'a>,
+    ) -> Truth {
+        let node = if node.is(Traits::PARENTHESES) { node.unparenthesized() } else { node };
+        let matches = match pattern {
+            Pattern::One(name) | Pattern::Many(name) if node.is_code() => {
+                return self.bind(name.as_ref(), || Val::Site(file.at(node)), next);
+            }
+            Pattern::Token(_, spelling) => node.is_leaf() && node.spelling() == **spelling,
+            Pattern::Name(segments) => node.path().is_some_and(|path| is_named(&path, segments)),
+            Pattern::Contents(kind, name) if node.kind() == *kind => {
+                return self.bind(
+                    name.as_ref(),
+                    || Val::Text(super::values::contents(node.text()).into()),
+                    next,
+                );
+            }
+            Pattern::Node { kind, callee, parts, keywords, is_list } => {
+                let nodes = if node.kind() != *kind {
+                    let is_whole_list =
+                        *is_list && (node.is(Traits::SOLE_ARGUMENT) || node.fills(Slot::PARAMETER));
+                    return if is_whole_list {
+                        self.sequence(unbracketed(parts), file, &[node], next)
+                    } else {
+                        Truth::False
+                    };
+                } else if let Some(callee) = callee {
+                    let arguments = node
+                        .child_in(Slot::ARGUMENTS)
+                        .filter(|_| node.callee_path().is_some_and(|path| is_named(&path, callee)));
+                    let Some(arguments) = arguments else { return Truth::False };
+                    smallvec![arguments]
+                } else if calls_another_name(parts, node) {
+                    return Truth::False;
+                } else {
+                    node.parts()
+                };
+                return self.keywords(keywords, parts, file, nodes, next);
+            }
+            _ => false,
+        };
+        self.then(matches.into(), next)
+    }
+
+    /// Finds each keyword anywhere among the nodes, then matches the other parts with the rest.
+    fn keywords(
+        &mut self,
+        keywords: &'a [Pattern],
+        parts: &'a [Pattern],
+        file: Site<'a>,
+        nodes: Nodes<'a>,
+        next: Next<'_, 'a>,
+    ) -> Truth {
+        let Some((keyword, others)) = keywords.split_first() else {
+            return self.sequence(parts, file, &nodes, next);
+        };
+        any((0..nodes.len()).map(|at| {
+            self.part(keyword, file, nodes[at], &mut |this| {
+                let mut rest = nodes.clone();
+                rest.remove(at);
+                this.keywords(others, parts, file, rest, next)
+            })
+        }))
+    }
+
+    fn sequence(
+        &mut self,
+        parts: &'a [Pattern],
+        file: Site<'a>,
+        nodes: &[Node<'a>],
+        next: Next<'_, 'a>,
+    ) -> Truth {
+        self.prefix(parts, file, nodes, &mut |this, rest| {
+            this.then(rest.iter().all(|node| is_optional(*node)).into(), next)
+        })
+    }
+
+    /// Matches the parts with the first of the nodes, and hands the others on.
+    fn prefix(
+        &mut self,
+        parts: &'a [Pattern],
+        file: Site<'a>,
+        nodes: &[Node<'a>],
+        next: &mut dyn FnMut(&mut Self, &[Node<'a>]) -> Truth,
+    ) -> Truth {
+        let Some((part, later)) = parts.split_first() else { return next(self, nodes) };
+        let Pattern::Many(name) = part else {
+            let skippable = nodes.iter().take_while(|node| is_optional(**node)).count();
+            let starts = 0..nodes.len().min(skippable + 1);
+            return any(starts.map(|at| {
+                self.part(part, file, nodes[at], &mut |this| {
+                    this.prefix(later, file, &nodes[at + 1..], next)
+                })
+            }));
+        };
+        // If only fixed parts lie before another plain `$$$`, their first fit leaves it the most
+        // room, and no other need be tried. That keeps several `$$$` from multiplying.
+        let fixed = later.iter().position(|part| matches!(part, Pattern::Many(_)));
+        let is_fixed =
+            |parts: &[Pattern]| parts.iter().all(|part| part.variables().next().is_none());
+        if let Some(end) = fixed.filter(|&end| name.is_none() && is_fixed(&later[..=end])) {
+            let mut left = 0;
+            let mut fits = |at: usize| {
+                self.prefix(&later[..end], file, &nodes[at..], &mut |_, rest| {
+                    left = rest.len();
+                    Truth::True
+                })
+            };
+            let found = (0..=nodes.len()).any(|at| fits(at) == Truth::True);
+            return if found {
+                self.prefix(&later[end..], file, &nodes[nodes.len() - left..], next)
+            } else {
+                Truth::False
+            };
+        }
+        // With no other `$$$`, the later parts must reach the end.
+        let needed = || {
+            later.len()
+                + nodes
+                    .iter()
+                    .rev()
+                    .take(later.len() + 8)
+                    .filter(|node| is_optional(**node))
+                    .count()
+        };
+        let shortest = if fixed.is_none() { nodes.len().saturating_sub(needed()) } else { 0 };
+        any((shortest..=nodes.len()).map(|taken| {
+            let value =
+                || Val::Nodes(file.document, nodes[..taken].iter().map(|node| node.id).collect());
+            self.bind(name.as_ref(), value, &mut |this| {
+                this.prefix(later, file, &nodes[taken..], next)
+            })
+        }))
+    }
+}
+
+/// The usual way for a call to differ from a pattern, checked before its parts are gathered.
+fn calls_another_name(parts: &[Pattern], node: Node) -> bool {
+    let (Some(Pattern::Name(segments)), Some(first)) = (parts.first(), node.children().next())
+    else {
+        return false;
+    };
+    first.fills(Slot::CALLEE) && !first.path().is_some_and(|path| is_named(&path, segments))
+}
+
+fn is_optional(node: Node) -> bool {
+    node.is(Traits::OPTIONAL) || node.fills(Slot::OPTIONAL)
+}
+
+fn unbracketed(parts: &[Pattern]) -> &[Pattern] {
+    match parts {
+        [Pattern::Token(_, open), inner @ .., Pattern::Token(..)] if open == "(" => inner,
+        _ => parts,
+    }
+}

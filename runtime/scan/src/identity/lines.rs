@@ -1,0 +1,54 @@
+//! Which lines a change touched.
+
+use std::ops::Range;
+
+use imara_diff::{Algorithm, Diff, Hunk, InternedInput};
+use noticer_report::Side;
+
+use crate::document::Document;
+
+pub struct LineDiff {
+    /// Runs of lines, counted from 0, that the change replaced with others.
+    pub runs: Vec<Hunk>,
+}
+
+impl LineDiff {
+    pub fn new(base: Option<&Document>, head: Option<&Document>) -> LineDiff {
+        let mut input = InternedInput::default();
+        input.update_before(base.map_or("", Document::text).split_terminator('\n'));
+        input.update_after(head.map_or("", Document::text).split_terminator('\n'));
+        let mut diff = Diff::compute(Algorithm::Histogram, &input);
+        diff.postprocess_lines(&input);
+        LineDiff { runs: diff.hunks().collect() }
+    }
+
+    /// For a line that the change left alone, its number at the base.
+    pub fn at_base(&self, side: Side, line: u32) -> Option<u32> {
+        let earlier =
+            self.runs[..self.runs.partition_point(|run| on(run, side).start <= line)].last();
+        earlier
+            .map_or(Some(line), |run| Some(run.before.end + line.checked_sub(on(run, side).end)?))
+    }
+
+    /// Whether the change added any of these lines of the head, or deleted some between them.
+    pub fn touches(&self, lines: &Range<u32>) -> bool {
+        let next = self.runs.get(self.runs.partition_point(|run| run.after.end <= lines.start));
+        next.is_some_and(|run| run.after.start < lines.end)
+    }
+}
+
+pub fn on(run: &Hunk, side: Side) -> Range<u32> {
+    match side {
+        Side::Head => run.after.clone(),
+        Side::Base => run.before.clone(),
+    }
+}
+
+pub fn diff(before: impl Iterator<Item = u64>, after: impl Iterator<Item = u64>) -> Vec<Hunk> {
+    let mut input = InternedInput::default();
+    input.update_before(before);
+    input.update_after(after);
+    let mut diff = Diff::compute(Algorithm::Histogram, &input);
+    diff.postprocess_no_heuristic(&input);
+    diff.hunks().collect()
+}

@@ -1,0 +1,76 @@
+//! Finds the matches of some rules in one document.
+
+use noticer_compiler::plan::Plan;
+use noticer_grammar::Tier;
+
+use crate::allow::{Allow, allows};
+use crate::document::Document;
+use crate::eval::{Evaluator, Rendered, Truth};
+use crate::site::{Site, Spot};
+use crate::world::World;
+
+pub struct Match {
+    pub rule: usize,
+    pub spot: Spot,
+    pub rendered: Rendered,
+}
+
+#[derive(Default)]
+pub struct Matches {
+    /// By rule, then in source order. Excused matches are left out.
+    pub all: Vec<Match>,
+    pub allows: Vec<Allow>,
+    /// Sites where a mechanical rule stayed silent because a fact was unknown.
+    pub unknown: u32,
+}
+
+pub fn find<'a>(
+    world: &'a World<'a>,
+    document: &'a Document<'a>,
+    plans: &[(usize, &'a Plan)],
+) -> Matches {
+    let mut matches = Matches { allows: allows(document), ..Matches::default() };
+    let mut evaluator = Evaluator::new(world);
+    for &(index, plan) in plans {
+        let rule = &world.plans.rules[index];
+        let mut found = Vec::new();
+        for spot in evaluator.sites(&plan.anchor, document) {
+            match evaluator.run(plan, document.site(spot)) {
+                (Truth::False, _) => {}
+                (Truth::Unknown, _) if rule.tier == Tier::Mechanical => matches.unknown += 1,
+                (_, rendered) => found.push(Some(Match { rule: index, spot, rendered })),
+            }
+        }
+        let mut allows = matches
+            .allows
+            .iter_mut()
+            .filter(|allow| allow.has_reason && allow.rule == rule.id)
+            .peekable();
+        if allows.peek().is_some() {
+            let mut points: Vec<_> = (0..)
+                .zip(found.iter().flatten())
+                .map(|(at, found)| (point(document.site(found.spot)), at))
+                .collect();
+            points.sort_unstable();
+            let files = points.partition_point(|(point, _)| point.is_none());
+            for allow in allows {
+                let from = |offset| points.partition_point(|(point, _)| *point < Some(offset));
+                for (_, at) in points[..files]
+                    .iter()
+                    .chain(&points[from(allow.excused.start)..from(allow.excused.end)])
+                {
+                    allow.is_used = true;
+                    found[*at] = None;
+                }
+            }
+        }
+        matches.all.extend(found.into_iter().flatten());
+    }
+    matches
+}
+
+/// The offset that an allow comment must cover. Any comment in a file covers the file.
+fn point(site: Site) -> Option<usize> {
+    let indentation = site.text().len() - site.text().trim_start().len();
+    (site.spot != Spot::File).then(|| site.range().start + indentation)
+}

@@ -1,1 +1,5 @@
 //! End-to-end tests, through the binary.
+
+mod changes;
+mod examples;
+mod support;

@@ -175,6 +175,14 @@ impl Fault {
             Fault::RepeatedId(_) | Fault::RepeatedDefinition(_) | Fault::RepeatedClause(_) => {
                 "the second"
             }
+            Fault::WordNotInLanguage { .. } => "used here",
+            Fault::BadPattern(_) => "does not parse",
+            Fault::Cycle(_) => "leads back to itself",
+            Fault::Reserved(_) => "choose another name",
+            Fault::MissingClause(_) => "in this rule",
+            Fault::BadFix(_) => "remove this `fix`",
+            Fault::NoAnchor => "could hold anywhere",
+            Fault::NeverMatches(_) => "never holds",
             _ => "here",
         }
     }

@@ -248,5 +248,15 @@ pub fn worth_reporting(attempts: Vec<Vec<Problem>>, are_named: bool) -> Vec<Prob
     let fitting = attempts.iter().filter(|problems| are_named || misfits(problems) == 0);
     let mut seen = BTreeSet::new();
     let is_new = |problem: &&Problem| seen.insert((problem.span.start, problem.fault.to_string()));
-    closest.into_iter().chain(fitting).flatten().filter(is_new).cloned().collect()
+    // To blame one language would mislead when the author named none and a pattern fits none.
+    let generalize = |problem: &Problem| {
+        let is_same = |other: &Problem| {
+            matches!(other.fault, Fault::BadPattern(_)) && other.span == problem.span
+        };
+        match !are_named && attempts.iter().all(|problems| problems.iter().any(is_same)) {
+            true => Fault::BadPattern("any language".to_owned()).at(problem.span),
+            false => problem.clone(),
+        }
+    };
+    closest.into_iter().chain(fitting).flatten().filter(is_new).map(generalize).collect()
 }

@@ -1,5 +1,9 @@
 //! End-to-end tests, through the binary.
 
 mod changes;
+mod commands;
+mod diagnostics;
 mod examples;
+mod fixes;
+mod properties;
 mod support;

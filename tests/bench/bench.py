@@ -23,6 +23,7 @@ from typing import Any, NamedTuple
 Json = dict[str, Any]
 Twins = dict[str, tuple[str, Json]]
 Command = list[str | Path]
+Times = tuple[float, float]  # Noticer's and ast-grep's, in seconds
 
 HEADER = """\
 | Project | Work | Same sites | In macros | Different | Noticer | ast-grep | Times as fast |
@@ -95,7 +96,8 @@ class Bench:
         alone = {"Noticer": noticer - ast_grep - in_macros, "ast-grep": ast_grep - noticer}
         for tool, sites in alone.items():
             for path, line, column, rule in sorted(sites.elements()):
-                print(f"only {tool}: {self.checkout / path}:{line}:{column} {rule}", file=sys.stderr)
+                location = f"{self.checkout / path}:{line}:{column}"
+                print(f"only {tool}: {location} {rule}", file=sys.stderr)
         different = sum(sites.total() for sites in alone.values())
         return (noticer & ast_grep).total(), in_macros.total(), different
 
@@ -111,19 +113,19 @@ class Bench:
             spans.setdefault(match["file"], []).append(span)
         return Counter(
             site for site in sites.elements()
-            if any(start < (site.line, site.column) < end for start, end in spans.get(site.path, []))
+            if any(low < (site.line, site.column) < high for low, high in spans.get(site.path, []))
         )
 
-    def race(self, ours: Callable[[], object], theirs: Callable[[], object]) -> tuple[float, float]:
+    def race(self, ours: Callable[[], object], theirs: Callable[[], object]) -> Times:
         """Run the two in turn, so that a busy spell slows both, and give each one's median."""
         return medians([(seconds(ours), seconds(theirs)) for _ in range(self.options.runs)])
 
-    def race_tree(self, ours: Path, theirs: Path) -> tuple[float, float]:
+    def race_tree(self, ours: Path, theirs: Path) -> Times:
         return self.race(
             lambda: self.noticer("--all", "--rules", ours), lambda: self.ast_grep(theirs)
         )
 
-    def race_commits(self, ours: Path, theirs: Path) -> tuple[float, float]:
+    def race_commits(self, ours: Path, theirs: Path) -> Times:
         plan = self.scratch / "twins.plan"
         self.run([self.options.noticer, "compile", "--rules", ours, "-o", plan])
         commits = self.run([
@@ -132,7 +134,7 @@ class Bench:
         ])
         return medians([self.race_commit(head, plan, theirs) for head in commits.decode().split()])
 
-    def race_commit(self, head: str, plan: Path, theirs: Path) -> tuple[float, float]:
+    def race_commit(self, head: str, plan: Path, theirs: Path) -> Times:
         base = f"{head}^"
         listing: Command = ["git", "diff", "--name-only", "--no-renames", "-z", base, head]
         # ast-grep reads only files on disk. Writing them is not timed, which favours it.
@@ -220,11 +222,11 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def medians(pairs: list[tuple[float, float]]) -> tuple[float, float]:
+def medians(pairs: list[Times]) -> Times:
     return median(pair[0] for pair in pairs), median(pair[1] for pair in pairs)
 
 
-def print_row(project: str, work: str, counts: tuple[object, ...], times: tuple[float, float]) -> None:
+def print_row(project: str, work: str, counts: tuple[object, ...], times: Times) -> None:
     durations = [f"{duration * 1000:.0f} ms" for duration in times]
     cells = [project, work, *map(str, counts), *durations, f"{times[1] / times[0]:.1f}"]
     print(f"| {' | '.join(cells)} |", flush=True)

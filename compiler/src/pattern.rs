@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use noticer_languages::{Context, Dialect, Language, Node, Slot, Traits, Tree};
+use noticer_languages::{Context, Dialect, Kind, Language, Node, Slot, Traits, Tree};
 
 use crate::plan::Pattern;
 
@@ -35,9 +35,10 @@ pub fn parse(code: &str, language: &'static Language) -> Option<Pattern> {
         .map(|spelling| Draft::new(code, spelling))
         .to_vec();
     drafts.dedup_by(|a, b| a.text == b.text);
-    drafts.iter().find_map(|draft| {
-        language.dialects.iter().find_map(|dialect| {
-            language.contexts.iter().find_map(|context| draft.parse(dialect, context))
+    // The likelier context wins whatever its spelling, or `switch ($X) { $$$ }` would be a method.
+    language.contexts.iter().find_map(|context| {
+        drafts.iter().find_map(|draft| {
+            language.dialects.iter().find_map(|dialect| draft.parse(dialect, context))
         })
     })
 }
@@ -106,6 +107,10 @@ impl Draft {
         if top.tokens().any(is_outside) || !is_allowed || is_sequence {
             return None;
         }
+        // An import is the same whether it stands alone or in a group.
+        let is_import =
+            |inner: &Node| top.is(Traits::WRAPPER) && inner.is(Traits::IMPORT) && !inner.is_call();
+        let top = top.only_code_child().filter(is_import).unwrap_or(top);
         let mut reader = Reader { gaps: &self.gaps, offset: range.start, added: range.end };
         let pattern = reader.read(top);
         reader.gaps.is_empty().then_some(pattern)
@@ -129,9 +134,14 @@ impl Reader<'_> {
             Some(variable) if !is_list => return variable,
             _ => {}
         }
+        // `List<String>` says more than the name `List`.
+        let is_whole = |path: &[Node]| {
+            let joints = [".", "?.", node.language().separator];
+            node.tokens().all(|token| path.contains(&token) || joints.contains(&token.text()))
+        };
         if let Some(segments) = node
             .path()
-            .filter(|path| path[0].declared().is_none())
+            .filter(|path| path[0].declared().is_none() && is_whole(path))
             .and_then(|path| plain_name(&path))
         {
             return Pattern::Name(segments);
@@ -155,10 +165,11 @@ impl Reader<'_> {
         {
             parts.extend(self.gaps_up_to(part.extent().start));
             if callee.is_none() || part.fills(Slot::ARGUMENTS) {
-                if part.is(Traits::KEYWORD_ARGUMENT) {
-                    keywords.push(self.read(part))
-                } else {
-                    parts.push(self.read(part))
+                match self.read(part) {
+                    // Among JSX attributes, a `$$$` itself parses as a keyword.
+                    many @ Pattern::Many(_) => parts.push(many),
+                    keyword if part.is(Traits::KEYWORD_ARGUMENT) => keywords.push(keyword),
+                    other => parts.push(other),
                 }
             }
         }
@@ -195,6 +206,17 @@ fn variable_name(name: &str) -> Option<String> {
 }
 
 impl Pattern {
+    /// This pattern for each other kind that the grammar gives to the same code elsewhere.
+    pub(crate) fn twins(&self, language: &Language) -> Vec<Pattern> {
+        let twin = |(own, other): &(&str, &str)| {
+            let mut twin = self.clone();
+            let Pattern::Node { kind, .. } = &mut twin else { return None };
+            let is_own = std::mem::replace(kind, Kind::new(other, true)) == Kind::new(own, true);
+            is_own.then_some(twin)
+        };
+        language.twins.iter().filter_map(twin).collect()
+    }
+
     /// Makes anonymous each variable that `is_idle`, so that matching need not try its alternatives.
     pub(crate) fn forget(&mut self, is_idle: &dyn Fn(&str) -> bool) {
         match self {

@@ -12,7 +12,7 @@ use crate::{Language, Slot, Traits};
 pub struct Kind(u32);
 
 impl Kind {
-    fn new(name: &str, named: bool) -> Kind {
+    pub fn new(name: &str, named: bool) -> Kind {
         Kind(xxhash_rust::xxh3::xxh3_64_with_seed(name.as_bytes(), named.into()) as u32)
     }
 }

@@ -19,6 +19,8 @@ pub struct Language {
     pub keywords: &'static [(&'static str, &'static str)],
     /// Where a code pattern may stand, in the order to try. With none, the language has no patterns.
     pub contexts: &'static [Context],
+    /// The kind that a pattern parses as, and a kind that the same code has in another place.
+    pub twins: &'static [(&'static str, &'static str)],
     pub optional_semicolons: bool,
     /// Whether indentation alone can move a statement into or out of a block.
     pub indented: bool,
@@ -54,6 +56,7 @@ impl Language {
         slots: &[],
         keywords: &[],
         contexts: &[],
+        twins: &[],
         optional_semicolons: false,
         indented: false,
         sequential: false,

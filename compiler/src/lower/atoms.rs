@@ -90,7 +90,16 @@ impl Lowering<'_> {
         };
         sorted(names).into_iter().for_each(|name| self.mention(name, span, false));
         self.spend(3, Needs::SYNTAX);
-        lowered.map_or_else(|fault| self.unusable(fault, span), Predicate::Pattern)
+        let pattern = match lowered {
+            Ok(pattern) => pattern,
+            Err(fault) => return self.unusable(fault, span),
+        };
+        let twins = pattern.twins(self.vocabulary.language);
+        if twins.is_empty() {
+            return Predicate::Pattern(pattern);
+        }
+        let readings = std::iter::once(pattern).chain(twins.into_iter().map(Arc::new));
+        Predicate::Any(readings.map(Predicate::Pattern).collect())
     }
 
     pub(super) fn kinds(&mut self, name: &Text) -> Predicate {

@@ -58,8 +58,8 @@ pub static GO: Language = Language {
         (Slot::CORE, "parenthesized_expression._ generic_type.type"),
         (Slot::CALLEE, "call_expression.function"),
         (Slot::ARGUMENTS, "call_expression.arguments"),
-        (Slot::BODY, "if_statement.consequence"),
-        (Slot::NAME, "assignment_statement.left keyed_element.key literal_element._"),
+        (Slot::BODY, "if_statement.consequence type_spec.type"),
+        (Slot::NAME, "assignment_statement.left keyed_element.key literal_element._ inc_statement._ dec_statement._"),
         (
             Slot::VALUE,
             "short_var_declaration.right var_spec.value const_spec.value range_clause.right type_switch_statement.value",

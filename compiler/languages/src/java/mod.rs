@@ -69,7 +69,11 @@ pub static JAVA: Language = Language {
              record_declaration.name annotation_type_declaration.name enum_constant.name",
         ),
         (Slot::OBJECT, "field_access.object method_invocation.object scoped_identifier.scope scoped_type_identifier._"),
-        (Slot::PROPERTY, "field_access.field method_invocation.name scoped_identifier.name scoped_type_identifier._"),
+        (
+            Slot::PROPERTY,
+            "field_access.field method_invocation.name scoped_identifier.name scoped_type_identifier._
+             spread_parameter._",
+        ),
         (Slot::CORE, "parenthesized_expression._ generic_type._"),
         (Slot::CALLEE, "object_creation_expression.type explicit_constructor_invocation.constructor"),
         (
@@ -80,7 +84,8 @@ pub static JAVA: Language = Language {
         (
             Slot::NAME,
             "assignment_expression.left element_value_pair.key annotation.name marker_annotation.name
-             field_declaration.declarator local_variable_declaration.declarator",
+             field_declaration.declarator local_variable_declaration.declarator update_expression._
+             import_declaration._",
         ),
         (Slot::VALUE, "variable_declarator.value enhanced_for_statement.value resource.value"),
         (Slot::LABEL, "element_value_pair.key"),
@@ -112,6 +117,10 @@ pub static JAVA: Language = Language {
         Context::new("class _C {\n", "\n}", ""),
         Context::new("", " class _C {}", "annotation marker_annotation"),
         Context::new("class _C { ", " _x; }", ""),
+    ],
+    twins: &[
+        ("local_variable_declaration", "field_declaration"),
+        ("local_variable_declaration", "constant_declaration"),
     ],
     // Java requires its semicolons, so they say nothing, and a pattern may leave its own out.
     optional_semicolons: true,

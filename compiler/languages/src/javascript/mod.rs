@@ -129,7 +129,7 @@ const SHARED: Language = Language {
         (
             Slot::NAME,
             "decorator._ pair.key assignment_expression.left augmented_assignment_expression.left jsx_attribute._
-             jsx_element.open_tag assignment_pattern.left",
+             jsx_element.open_tag assignment_pattern.left update_expression.argument",
         ),
         (
             Slot::VALUE,
@@ -166,6 +166,15 @@ const SHARED: Language = Language {
         Context::new("class _ {", "}", "method_definition field_definition public_field_definition"),
         Context::new("", " class _ {}", "decorator"),
         Context::new("switch (_) {", "}", "switch_case switch_default"),
+        Context::new("let _: ", "", ""),
+        Context::new("<_ ", " />", "jsx_attribute"),
+    ],
+    twins: &[
+        ("function_declaration", "function_expression"),
+        ("function_expression", "function_declaration"),
+        ("class_declaration", "class"),
+        ("class", "class_declaration"),
+        ("instantiation_expression", "generic_type"),
     ],
     optional_semicolons: true,
     receivers: &["this"],

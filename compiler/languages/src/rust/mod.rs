@@ -71,7 +71,7 @@ pub static RUST: Language = Language {
         (
             Slot::NAME,
             "impl_item.type attribute_item._ inner_attribute_item._ attribute._ assignment_expression.left
-             compound_assignment_expr.left field_initializer.field",
+             compound_assignment_expr.left field_initializer.field use_declaration.argument",
         ),
         (Slot::VALUE, "let_declaration.value let_condition.value for_expression.value const_item.value static_item.value"),
         (Slot::QUALIFIER, "impl_item.trait"),

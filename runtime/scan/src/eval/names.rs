@@ -14,11 +14,13 @@ pub struct Name {
 
 impl Name {
     pub fn of(path: &[Node]) -> Name {
-        let segments: Vec<_> = path.iter().map(|segment| segment.text()).collect();
-        Name {
-            written: segments.join(path[0].language().separator),
-            resolved: path[0].tree.scopes().resolve(path),
+        let mut written = path[0].text().to_owned();
+        for segment in &path[1..] {
+            let is_member = segment.earlier_siblings().any(|token| token.is_token("."));
+            written += if is_member { "." } else { segment.language().separator };
+            written += segment.text();
         }
+        Name { written, resolved: path[0].tree.scopes().resolve(path) }
     }
 
     /// For a callee that is no plain name, such as `expect(x).toBe`.

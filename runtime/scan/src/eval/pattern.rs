@@ -56,6 +56,12 @@ impl<'a> Evaluator<'a> {
             }
             Pattern::Node { kind, callee, parts, keywords, is_list } => {
                 let nodes = if node.kind() != *kind {
+                    // Type arguments that the pattern leaves out, as in `a.collect::<B>()`.
+                    if let Some(core) =
+                        node.child_in(Slot::CORE).filter(|_| node.fills(Slot::CALLEE))
+                    {
+                        return self.part(pattern, file, core, next);
+                    }
                     let is_whole_list =
                         *is_list && (node.is(Traits::SOLE_ARGUMENT) || node.fills(Slot::PARAMETER));
                     return if is_whole_list {
@@ -126,11 +132,22 @@ impl<'a> Evaluator<'a> {
         let Pattern::Many(name) = part else {
             let skippable = nodes.iter().take_while(|node| is_optional(**node)).count();
             let starts = 0..nodes.len().min(skippable + 1);
-            return any(starts.map(|at| {
+            let truth = any(starts.map(|at| {
                 self.part(part, file, nodes[at], &mut |this| {
                     this.prefix(later, file, &nodes[at + 1..], next)
                 })
             }));
+            return match part {
+                // An empty list may go unwritten, as in `new Date` or `lambda: 0`.
+                Pattern::Node { parts, keywords, is_list: true, .. }
+                    if truth != Truth::True && keywords.is_empty() =>
+                {
+                    truth.max(self.sequence(unbracketed(parts), file, &[], &mut |this| {
+                        this.prefix(later, file, nodes, next)
+                    }))
+                }
+                _ => truth,
+            };
         };
         // If only fixed parts lie before another plain `$$$`, their first fit leaves it the most
         // room, and no other need be tried. That keeps several `$$$` from multiplying.

@@ -31,9 +31,10 @@ pub fn variables(code: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
 }
 
 pub fn parse(code: &str, language: &'static Language) -> Option<Pattern> {
-    let mut drafts = [Spelling::Identifiers, Spelling::Gaps, Spelling::Statements]
-        .map(|spelling| Draft::new(code, spelling))
-        .to_vec();
+    let mut drafts =
+        [Spelling::Identifiers, Spelling::Gaps, Spelling::Statements, Spelling::BlockGaps]
+            .map(|spelling| Draft::new(code, spelling))
+            .to_vec();
     drafts.dedup_by(|a, b| a.text == b.text);
     // The likelier context wins whatever its spelling, or `switch ($X) { $$$ }` would be a method.
     language.contexts.iter().find_map(|context| {
@@ -51,6 +52,8 @@ enum Spelling {
     Gaps,
     /// As `Gaps`, with a `;` after each variable that stands alone in a block.
     Statements,
+    /// Leaves a `$$$` out only in a block, since a list such as that of `try (…)` cannot be empty.
+    BlockGaps,
 }
 
 #[derive(Clone)]
@@ -69,7 +72,13 @@ impl Draft {
             draft.text += &code[rest..range.start];
             rest = range.end;
             let (written, after) = (&code[range.clone()], code[range.end..].trim_start());
-            if spelling != Spelling::Identifiers && written.starts_with("$$$") {
+            let is_in_block = draft.text.trim_end().ends_with(['{', ';', '}']);
+            let leaves_gap = match spelling {
+                Spelling::Identifiers => false,
+                Spelling::Gaps | Spelling::Statements => true,
+                Spelling::BlockGaps => is_in_block,
+            };
+            if leaves_gap && written.starts_with("$$$") {
                 match after.strip_prefix([',', ';']) {
                     Some(after) => rest = code.len() - after.len(),
                     None => draft.text.truncate(draft.text.trim_end().trim_end_matches(',').len()),
@@ -77,8 +86,7 @@ impl Draft {
                 draft.gaps.push((draft.text.len(), Pattern::Many(variable_name(name))));
                 continue;
             }
-            let stands_alone =
-                draft.text.trim_end().ends_with(['{', ';', '}']) && after.starts_with(['}', '$']);
+            let stands_alone = is_in_block && after.starts_with(['}', '$']);
             draft.text += &written.replace('$', SIGIL);
             if spelling == Spelling::Statements && stands_alone {
                 draft.text += ";";

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use noticer_compiler::plan::{Place, Target};
 use noticer_grammar::{Reach, Relation};
-use noticer_languages::{Node, NodeId, Traits};
+use noticer_languages::{Node, NodeId, Slot, Traits};
 
 use super::search::{Stretch, Visit, is_candidate};
 use super::{Evaluator, Next, Truth};
@@ -207,10 +207,18 @@ impl<'a> Evaluator<'a> {
             };
             let Some(neighbour) = neighbour else { return by_lines };
             // Into the neighbour, but not into the statements that it may or may not run.
+            let is_body = |node: Node| {
+                node.fills(Slot::BODY) || matches!(node.role(), "body" | "alternative")
+            };
             let enters = |node: Node| {
-                node == neighbour || !node.is(Traits::BLOCK | Traits::FUNCTION | Traits::STATEMENT)
+                let is_nested = node.is(Traits::BLOCK | Traits::FUNCTION | Traits::STATEMENT);
+                node == neighbour || !is_nested && !is_body(node)
             };
             return by_lines.max(self.best(target, next, |this, visit| {
+                let visit = &mut |this: &mut Self, site: Site<'a>| {
+                    site.node().is_some_and(|node| node == neighbour || !is_body(node))
+                        && visit(this, site)
+                };
                 this.descend(site, neighbour.id..neighbour.inner().end, enters, target, visit)
             }));
         }

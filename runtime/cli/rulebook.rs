@@ -93,7 +93,11 @@ fn read_all(paths: &[PathBuf]) -> Result<Vec<Source>> {
             if is_rules && !entry.file_type().is_dir() && !seen.contains(&identity) {
                 let name =
                     entry.path().strip_prefix(&here).unwrap_or(entry.path()).display().to_string();
-                sources.push(Source { name, text: read(entry.path())?.into(), builtin: false });
+                sources.push(Source {
+                    name,
+                    text: read(entry.path())?.replace('\r', "\n").into(),
+                    builtin: false,
+                });
                 seen.push(identity);
             }
         }

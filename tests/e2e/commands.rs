@@ -241,3 +241,12 @@ fn a_patch_may_come_from_standard_input() {
     let output = project().noticer_with_input(&["run", "--format", "json", "--diff", "-"], patch);
     assert_eq!(output.sites("findings"), [EVAL]);
 }
+
+#[test]
+fn deeply_nested_source_is_scanned() {
+    let sandbox = Sandbox::repo();
+    let nested =
+        |inner: &str| format!("x = {}{inner}{}\n", "f([".repeat(10_000), "])".repeat(10_000));
+    sandbox.write("deep.py", nested("1")).commit("base").write("deep.py", nested("eval(code)"));
+    assert_eq!(sandbox.run(&["--only", "eval"]).exits(0).sites("leads"), ["eval deep.py:1"]);
+}

@@ -49,7 +49,7 @@ const SHARED: Language = Language {
         (Traits::COMMENT, "comment html_comment"),
         (
             Traits::BLOCK,
-            "program statement_block class_body interface_body switch_body switch_case switch_default",
+            "program statement_block class_body interface_body object_type switch_body switch_case switch_default",
         ),
         (Traits::LIST, "arguments formal_parameters type_arguments type_parameters enum_body named_imports export_clause"),
         (

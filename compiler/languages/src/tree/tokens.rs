@@ -33,6 +33,7 @@ impl<'t> Node<'t> {
         }
         match self.text() {
             "" | "\n" => true,
+            "," if parent.is(Traits::BLOCK) => true,
             "," => {
                 self.is_trailing()
                     && !(parent.is(Traits::TUPLE) && parent.only_code_child().is_some())

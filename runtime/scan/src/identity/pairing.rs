@@ -17,6 +17,9 @@ pub struct Group {
     pub sites: Vec<(usize, Spot)>,
 }
 
+/// Among equals, those with the same such key pair first.
+type Preference<'a> = &'a dyn Fn(&Entry) -> Option<u64>;
+
 struct Entry {
     identity: u64,
     tokens: u64,
@@ -61,7 +64,7 @@ pub fn unpaired(
             .at_base(group.side, document(group).site(group.sites[entry.site].1).lines().start)?;
         Some(mix(group.file as u64, line.into()))
     };
-    let preferences: [&dyn Fn(&Entry) -> Option<u64>; 4] = [
+    let preferences: [Preference; 4] = [
         &|entry| Some(mix(entry.tokens, unchanged_line(entry)?)),
         &|entry| Some(entry.tokens),
         &unchanged_line,

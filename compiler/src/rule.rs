@@ -14,7 +14,7 @@ use crate::db::{ItemText, Rulebook, parse};
 use crate::fault::{Fault, Problem, did_you_mean};
 use crate::gate::{self, Subject};
 use crate::lower::Lowering;
-use crate::plan::{Globs, Piece, Plan, Predicate, Rule};
+use crate::plan::{Filter, Globs, Piece, Place, Plan, Predicate, Rule};
 use crate::words::Vocabulary;
 use crate::{anchor, pattern};
 
@@ -40,6 +40,9 @@ struct Clauses<'a> {
     source: Option<&'a Text>,
     fix: Option<&'a Text>,
     shadow: Option<()>,
+    secret: Option<()>,
+    /// The `confirms` and `dismisses` examples.
+    verdicts: Vec<(&'a ast::Example, Span)>,
 }
 
 #[salsa::tracked]
@@ -78,6 +81,14 @@ pub fn plan_rule<'db>(db: &'db dyn Database, rulebook: Rulebook, item: ItemText<
         severity: clauses.severity.unwrap_or(Severity::Warning),
         mode,
         shadow: clauses.shadow.is_some(),
+        secret: clauses.secret.is_some(),
+        only_masks: false,
+        is_lens: tier != Tier::Mechanical && plans.values().any(|plan| is_lens(mode, plan)),
+        precedents: clauses
+            .verdicts
+            .iter()
+            .map(|(example, _)| (example.expectation, example.text.value.clone()))
+            .collect(),
         description: rule.description.clone(),
         ask: clauses.ask.map(|ask| ask.value.clone()),
         source: clauses.source.map(|source| source.value.clone()),
@@ -85,6 +96,12 @@ pub fn plan_rule<'db>(db: &'db dyn Database, rulebook: Rulebook, item: ItemText<
         plans,
     });
     planned
+}
+
+fn is_lens(mode: Mode, plan: &Plan) -> bool {
+    let is_function = |filter: &Filter| matches!(&filter.predicate, Predicate::Word(word) if word == "function" || word == "test");
+    plan.anchor.places.contains(&Place::Hunk)
+        || mode == Mode::Changed && plan.filters.iter().any(is_function)
 }
 
 fn plan<'db>(
@@ -170,8 +187,13 @@ impl<'a> Clauses<'a> {
                 Clause::Source(text) => ("source", clauses.source.replace(text).is_some()),
                 Clause::Fix(code) => ("fix", clauses.fix.replace(code).is_some()),
                 Clause::Shadow => ("shadow", clauses.shadow.replace(()).is_some()),
+                Clause::Secret => ("secret", clauses.secret.replace(()).is_some()),
                 Clause::Example(example) => {
                     languages(example.language.as_slice(), problems);
+                    if matches!(example.expectation, Expectation::Confirms | Expectation::Dismisses)
+                    {
+                        clauses.verdicts.push((example, *span));
+                    }
                     continue;
                 }
             };
@@ -193,16 +215,10 @@ impl<'a> Clauses<'a> {
                 problems.extend(self.ask.map(|ask| {
                     Fault::TierConflict("a mechanical rule cannot have an `ask`").at(ask.span)
                 }));
-                let is_verdict = |clause: &&Spanned<Clause>| matches!(&clause.value, Clause::Example(example) if matches!(example.expectation, Expectation::Confirms | Expectation::Dismisses));
                 let conflict = Fault::TierConflict(
                     "no model confirms or dismisses the matches of a mechanical rule",
                 );
-                problems.extend(
-                    rule.clauses
-                        .iter()
-                        .filter(is_verdict)
-                        .map(|clause| conflict.clone().at(clause.span)),
-                );
+                problems.extend(self.verdicts.iter().map(|(_, span)| conflict.clone().at(*span)));
             }
             Some((_, span)) if self.ask.is_none() => {
                 problems.push(Fault::TierConflict("a judgment rule needs an `ask`").at(span))

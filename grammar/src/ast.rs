@@ -49,6 +49,7 @@ pub enum Clause {
     Source(Text),
     Fix(Text),
     Shadow,
+    Secret,
     Example(Example),
 }
 

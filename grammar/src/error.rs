@@ -199,7 +199,7 @@ fn keywords(kind: Kind) -> &'static str {
     match kind {
         Kind::rule_key => "rule define extend",
         Kind::clause => {
-            "tier severity languages files match message ask source fix shadow \
+            "tier severity languages files match message ask source fix shadow secret \
              flags passes confirms dismisses"
         }
         Kind::mechanical => "mechanical judgment",

@@ -69,6 +69,7 @@ fn clause(pair: Pair) -> Result<Spanned<Clause>, SyntaxError> {
         "source" => Clause::Source(literal::string(parts.take_one())?),
         "fix" => Clause::Fix(literal::code(parts.take_one())),
         "shadow" => Clause::Shadow,
+        "secret" => Clause::Secret,
         "flags" => example(Expectation::Flags, parts)?,
         "passes" => example(Expectation::Passes, parts)?,
         "confirms" => example(Expectation::Confirms, parts)?,

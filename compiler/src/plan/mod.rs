@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bitflags::bitflags;
-use noticer_grammar::{Mode, Severity, Tier};
+use noticer_grammar::{Expectation, Mode, Severity, Tier};
 use serde::{Deserialize, Serialize};
 
 pub use file::PlanFileError;
@@ -33,6 +33,14 @@ pub struct Rule {
     pub severity: Severity,
     pub mode: Mode,
     pub shadow: bool,
+    /// What it matches is masked wherever code is shown.
+    pub secret: bool,
+    /// It is not selected, and runs only to mask what it matches.
+    pub only_masks: bool,
+    /// A judgment rule on `hunk` or `changed function`.
+    pub is_lens: bool,
+    /// The texts of its `confirms` and `dismisses` examples.
+    pub precedents: Vec<(Expectation, String)>,
     pub description: String,
     pub ask: Option<String>,
     pub source: Option<String>,

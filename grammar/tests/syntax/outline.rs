@@ -26,6 +26,7 @@ fn clause(clause: &Clause) -> String {
         Clause::Source(text) => format!("source {}", text.value),
         Clause::Fix(text) => format!("fix {}", text.value),
         Clause::Shadow => "shadow".to_owned(),
+        Clause::Secret => "secret".to_owned(),
         Clause::Example(Example { expectation, language, diff, text }) => {
             format!("{expectation} [{}] diff={diff} {}", texts(language.as_slice()), text.value)
         }

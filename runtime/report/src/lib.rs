@@ -1,5 +1,6 @@
 //! The report of a run, and its output formats. This crate only renders.
 
+mod dossier;
 mod json;
 mod model;
 mod printable;
@@ -7,6 +8,7 @@ mod snippet;
 mod summary;
 mod text;
 
+pub use dossier::*;
 pub use json::json;
 pub use model::*;
 pub use printable::printable;

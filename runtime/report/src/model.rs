@@ -3,6 +3,8 @@
 use noticer_grammar::{Severity, Tier};
 use serde::{Deserialize, Serialize};
 
+use crate::Dossier;
+
 pub const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -50,6 +52,9 @@ pub struct Finding {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fix: Option<String>,
     pub excerpt: Excerpt,
+    /// Only a lead has one, and only on its way to a model.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dossier: Option<Dossier>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

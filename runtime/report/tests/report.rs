@@ -33,6 +33,7 @@ fn finding(source: &str, [line, column, end_line, end_column]: [u32; 4]) -> Find
         ask: None,
         fix: None,
         excerpt: Excerpt { column: 1, text: source.into() },
+        dossier: None,
     }
 }
 

@@ -46,6 +46,7 @@ pub fn findings(
             ask: rule.ask.clone(),
             fix: found.rendered.fix.filter(|_| found.spot != Spot::File),
             excerpt: excerpt(shown),
+            dossier: None,
         }
     };
     matches.into_iter().map(finding).collect()

@@ -21,13 +21,15 @@ pub struct Options<'a> {
     pub paths: &'a [String],
     /// Only tests turn the gates off, to show that they change nothing.
     pub use_gates: bool,
+    /// Whether each lead gets its dossier.
+    pub dossiers: bool,
     /// Called once for each file.
     pub progress: &'a (dyn Fn() + Sync),
 }
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Options { paths: &[], use_gates: true, progress: &|| () }
+        Options { paths: &[], use_gates: true, dossiers: false, progress: &|| () }
     }
 }
 

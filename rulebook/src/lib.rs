@@ -22,7 +22,7 @@ pub const VOCABULARY: &[File] =
     files!("vocabulary": "shared", "python", "javascript", "go", "rust", "java");
 
 /// The groups that run with no set-up.
-pub const DEFAULT_GROUPS: &[File] = files!("rules": "errors", "security", "slips");
+pub const DEFAULT_GROUPS: &[File] = files!("rules": "errors", "security", "secrets", "slips");
 
 /// The groups that a team turns on in `noticer.toml`.
 pub const OPTIONAL_GROUPS: &[File] = &[];

@@ -15,7 +15,7 @@ pub fn compile(workspace: &Workspace, arguments: &args::Compile) -> Result<Exit>
     output::write_file(&arguments.output, &plans.to_bytes())?;
     output::note(&format!(
         "Compiled {} to {}.",
-        output::count(plans.rules.len(), "rule"),
+        output::count(plans.selected().count(), "rule"),
         arguments.output.display()
     ));
     Ok(Exit::Passed)
@@ -25,9 +25,8 @@ pub fn read(path: &Path, only: &[String]) -> Result<Plans> {
     let read = || anyhow::Ok(Plans::from_bytes(&std::fs::read(path)?)?);
     let mut plans =
         read().with_context(|| format!("cannot use the plan file {}", path.display()))?;
-    require_known(only, plans.rules.iter().map(|rule| rule.id.as_str()))?;
-    let left_out = plans.rules.extract_if(.., |rule| !only.is_empty() && !only.contains(&rule.id));
-    plans.idle.extend(left_out.map(|rule| rule.id));
+    require_known(only, plans.selected().map(|rule| rule.id.as_str()))?;
+    plans.narrow(|_, rule| only.is_empty() || only.contains(&rule.id));
     Ok(plans)
 }
 
@@ -35,7 +34,8 @@ pub fn explain(workspace: &Workspace, arguments: &args::Explain) -> Result<Exit>
     let rulebook = Rulebook::find(workspace, &arguments.rules.paths)?;
     let mut rules = rulebook.rules()?;
     // Selecting it checks its name, and gives it the severity that the settings do.
-    let selected = rulebook.select(&rules, std::slice::from_ref(&arguments.rule))?.rules.remove(0);
+    let plans = rulebook.select(&rules, std::slice::from_ref(&arguments.rule))?;
+    let selected = plans.selected().next().expect("one was selected").clone();
     let compiled = rules
         .iter_mut()
         .find(|compiled| compiled.rule.id == selected.id)

@@ -28,6 +28,11 @@ impl Rulebook {
         let mut sources = builtin(VOCABULARY);
         let folder = workspace.root.join(FOLDER);
         if are_given {
+            sources.extend(
+                builtin(DEFAULT_GROUPS)
+                    .into_iter()
+                    .filter(|group| group.name.ends_with("/secrets.rules")),
+            );
             sources.extend(read_all(given)?);
         } else {
             sources.extend([DEFAULT_GROUPS, OPTIONAL_GROUPS].into_iter().flat_map(builtin));

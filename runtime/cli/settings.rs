@@ -58,20 +58,16 @@ impl Settings {
         require_known(only, ids())?;
         let runs = |compiled: &&CompiledRule| {
             if only.is_empty() {
-                are_given || self.enables(compiled)
+                if are_given { !compiled.source.builtin } else { self.enables(compiled) }
             } else {
                 only.contains(&compiled.rule.id)
             }
         };
-        let mut plans = Plans::from_iter(rules.iter().filter(runs));
-        if plans.rules.is_empty() {
+        if !rules.iter().any(|compiled| runs(&compiled)) {
             bail!("there are no rules to run");
         }
-        plans.idle = rules
-            .iter()
-            .filter(|compiled| !runs(compiled))
-            .map(|compiled| compiled.rule.id.clone())
-            .collect();
+        let mut plans = Plans::from_iter(rules);
+        plans.narrow(|index, _| runs(&&rules[index]));
         for rule in &mut plans.rules {
             rule.severity = self.severity.get(&rule.id).copied().unwrap_or(rule.severity);
         }

@@ -3,6 +3,7 @@
 mod changes;
 mod commands;
 mod diagnostics;
+mod dossiers;
 mod examples;
 mod fixes;
 mod properties;

@@ -26,6 +26,23 @@ pub struct Plans {
     pub idle: Vec<String>,
 }
 
+impl Plans {
+    /// Makes the other rules idle. A `secret` one stays to mask what it matches.
+    pub fn narrow(&mut self, runs: impl Fn(usize, &Rule) -> bool) {
+        for (index, rule) in self.rules.iter_mut().enumerate() {
+            if !rule.only_masks && !runs(index, rule) {
+                rule.only_masks = true;
+                self.idle.push(rule.id.clone());
+            }
+        }
+        self.rules.retain(|rule| rule.secret || !rule.only_masks);
+    }
+
+    pub fn selected(&self) -> impl Iterator<Item = &Rule> + Clone {
+        self.rules.iter().filter(|rule| !rule.only_masks)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rule {
     pub id: String,

@@ -64,6 +64,12 @@ pub enum Side {
     Base,
 }
 
+impl Side {
+    pub fn other(self) -> Side {
+        if self == Side::Head { Side::Base } else { Side::Head }
+    }
+}
+
 /// Lines and columns count from 1, columns in code points with the end exclusive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Region {

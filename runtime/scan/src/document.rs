@@ -24,6 +24,8 @@ pub struct Document<'a> {
     ancestors: [OnceLock<Vec<NodeId>>; 4],
     /// Ranges of lines, counted from 0. That of a pure deletion is empty.
     pub hunks: OnceLock<Vec<Range<u32>>>,
+    /// The ranges of bytes that are masked wherever the text is shown.
+    pub secrets: OnceLock<Vec<Range<usize>>>,
 }
 
 /// Kinds of ancestor that are asked for so often that each has a table.
@@ -52,6 +54,7 @@ impl<'a> Document<'a> {
             comments: OnceLock::new(),
             ancestors: Default::default(),
             hunks: OnceLock::new(),
+            secrets: OnceLock::new(),
         }
     }
 

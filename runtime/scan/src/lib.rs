@@ -2,6 +2,7 @@
 
 mod allow;
 mod document;
+mod dossier;
 mod eval;
 pub mod examples;
 mod finding;
@@ -11,6 +12,7 @@ mod introduced;
 mod ledger;
 mod matching;
 mod scan;
+mod secrets;
 mod site;
 mod world;
 

@@ -9,6 +9,7 @@ use noticer_report::{Finding, Gap, LedgerEntry, Report, Side, Status, UnusedAllo
 use rayon::prelude::*;
 
 use crate::document::Document;
+use crate::dossier::Clerk;
 use crate::finding::findings;
 use crate::identity::{Correspondence, set_hunks};
 use crate::introduced::keep_introduced;
@@ -71,7 +72,7 @@ pub fn scan(plans: &Plans, change: &Change, options: &Options) -> Report {
         // With no base to compare with, a file is finished at once, and its memory freed.
         let head = file.head.as_ref().map(Document::scratch);
         let mut outcome = scan_file(world, index, [head.as_ref(), None], options);
-        outcome.finish(world, index, [head.as_ref(), None]);
+        outcome.finish(world, index, [head.as_ref(), None], options);
         outcome
     };
     let guarded = |index: usize| {
@@ -91,7 +92,7 @@ pub fn scan(plans: &Plans, change: &Change, options: &Options) -> Report {
         keep_introduced(world, &mut outcomes, correspondence);
         outcomes.par_iter_mut().zip(&world.files).enumerate().for_each(
             |(index, (outcome, file))| {
-                outcome.finish(world, index, [file.head.as_ref(), file.base.as_ref()]);
+                outcome.finish(world, index, [file.head.as_ref(), file.base.as_ref()], options);
             },
         );
     }
@@ -189,14 +190,18 @@ impl Outcome {
         }
     }
 
-    fn finish(&mut self, world: &World, file: usize, documents: [Option<&Document>; 2]) {
+    fn finish(
+        &mut self,
+        world: &World,
+        file: usize,
+        documents: [Option<&Document>; 2],
+        options: &Options,
+    ) {
         for (document, matches) in documents.into_iter().zip(std::mem::take(&mut self.matches)) {
-            self.findings.extend(
-                document
-                    .into_iter()
-                    .zip([matches])
-                    .flat_map(|(document, matches)| findings(world, file, document, matches)),
-            );
+            let Some(document) = document else { continue };
+            let other = documents[document.side.other() as usize];
+            let clerk = options.dossiers.then(|| Clerk::new(world, document, other));
+            self.findings.extend(findings(world, file, document, matches, clerk));
         }
         self.findings.sort_by(|a, b| {
             (a.side, a.region.line, a.region.column, &a.rule).cmp(&(

@@ -3,7 +3,7 @@
 use std::sync::{Mutex, OnceLock};
 
 use noticer_change::Change;
-use noticer_compiler::plan::{Needs, Plan, Plans, Predicate};
+use noticer_compiler::plan::{Needs, Plan, Plans, Predicate, Rule};
 use noticer_languages::{LANGUAGES, Language};
 use noticer_report::Side;
 use rustc_hash::FxHashMap;
@@ -111,8 +111,9 @@ impl<'a> World<'a> {
     ) -> impl Iterator<Item = (usize, usize, &'a Plan)> {
         let is_excluded = self.plans.exclude.matches(document.path);
         let takes = move |rule: usize| {
-            let files = &self.plans.rules[rule].files;
+            let Rule { files, only_masks, .. } = &self.plans.rules[rule];
             !is_excluded
+                && !only_masks
                 && wanted(rule)
                 && (files.sources.is_empty() || files.matches(document.path))
         };
@@ -128,8 +129,25 @@ impl<'a> World<'a> {
         document: &Document,
         wanted: impl Fn(usize) -> bool,
     ) -> Vec<(usize, &'a Plan)> {
-        let mut applying = self.applying(document, wanted).peekable();
-        if applying.peek().is_none() {
+        self.through_gates(document, self.applying(document, wanted))
+    }
+
+    /// The plans of `secret` rules that may match. A secret is one whatever the globs say.
+    pub fn masking(&self, document: &Document) -> impl Iterator<Item = &'a Plan> {
+        let plans = self.program(document.language()).plans.iter().enumerate();
+        let secret = plans
+            .map(|(gate, (rule, plan))| (gate, *rule, *plan))
+            .filter(|(_, rule, _)| self.plans.rules[*rule].secret);
+        self.through_gates(document, secret).into_iter().map(|(_, plan)| plan)
+    }
+
+    fn through_gates(
+        &self,
+        document: &Document,
+        plans: impl Iterator<Item = (usize, usize, &'a Plan)>,
+    ) -> Vec<(usize, &'a Plan)> {
+        let mut plans = plans.peekable();
+        if plans.peek().is_none() {
             return Vec::new();
         }
         let program = self.program(document.language());
@@ -137,7 +155,7 @@ impl<'a> World<'a> {
             .gates
             .get_or_init(|| Gates::new(program.plans.iter().map(|(_, plan)| &plan.gate)));
         let found = gates.search(document.text());
-        applying
+        plans
             .filter(|(gate, ..)| !self.use_gates || gates.passes(*gate, &found))
             .map(|(_, rule, plan)| (rule, plan))
             .collect()

@@ -22,12 +22,18 @@ impl LineDiff {
         LineDiff { runs: diff.hunks().collect() }
     }
 
-    /// For a line that the change left alone, its number at the base.
-    pub fn at_base(&self, side: Side, line: u32) -> Option<u32> {
+    /// For a line that the change left alone, its number on the other side.
+    pub fn across(&self, side: Side, line: u32) -> Option<u32> {
         let earlier =
             self.runs[..self.runs.partition_point(|run| on(run, side).start <= line)].last();
-        earlier
-            .map_or(Some(line), |run| Some(run.before.end + line.checked_sub(on(run, side).end)?))
+        earlier.map_or(Some(line), |run| {
+            Some(on(run, side.other()).end + line.checked_sub(on(run, side).end)?)
+        })
+    }
+
+    /// For a line that the change left alone, its number at the base.
+    pub fn at_base(&self, side: Side, line: u32) -> Option<u32> {
+        self.across(side, line).map(|other| if side == Side::Base { line } else { other })
     }
 
     /// Whether the change added any of these lines of the head, or deleted some between them.

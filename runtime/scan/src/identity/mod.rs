@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 pub use hunks::set_hunks;
-pub use lines::LineDiff;
+pub use lines::{LineDiff, on};
 pub use pairing::{Group, unpaired};
 
 use crate::document::{Around, Document};

@@ -6,5 +6,7 @@ mod diagnostics;
 mod dossiers;
 mod examples;
 mod fixes;
+mod http;
 mod properties;
+mod providers;
 mod support;

@@ -74,3 +74,12 @@ fn only_the_user_may_name_a_command() {
             .is_err()
     );
 }
+
+#[test]
+fn hangs_garbage_and_redirects_are_failures() {
+    let timed_out = |answer: Answer| answer.reply.unwrap_err().to_string().contains("timed out");
+    assert!(timed_out(ask("command:sleep 20", 200, json!({}))));
+    assert!(matches!(ask("command:yes", 200, json!({})).reply, Err(Failure::Other(_))));
+    assert!(matches!(ask("openai:m", 200, json!("garbage")).reply, Err(Failure::Other(_))));
+    assert!(matches!(ask("openai:m", 307, json!({})).reply, Err(Failure::Fatal(_))));
+}

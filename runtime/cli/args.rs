@@ -23,6 +23,8 @@ const EXIT_CODES: &str = "Exit codes: 0 checked and nothing blocks, 1 something 
 pub enum Command {
     /// Review a change
     Run(Box<Run>),
+    /// Decide the leads that `run --leads` wrote; needs no checkout
+    Judge(Judge),
     /// Compile rules and run their examples
     RuleCheck(RuleCheck),
     /// Write the plans that `run --plan` executes
@@ -80,11 +82,13 @@ pub struct Run {
     #[arg(short, long)]
     pub verbose: bool,
     /// Leave all leads undecided on purpose
-    #[arg(long)]
+    #[arg(long, conflicts_with = "estimate")]
     pub no_judge: bool,
-    /// Neither read nor write any cache
-    #[arg(long)]
-    pub no_cache: bool,
+    /// Write the leads with their context, for `noticer judge`
+    #[arg(long, value_name = "FILE")]
+    pub leads: Option<PathBuf>,
+    #[command(flatten)]
+    pub models: Models,
     #[command(flatten)]
     pub change: Change,
     #[command(flatten)]
@@ -125,4 +129,44 @@ pub struct Explain {
     pub rule: String,
     #[command(flatten)]
     pub rules: Rules,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Models")]
+pub struct Models {
+    /// The model that screens leads: anthropic:NAME, openai:NAME or command:PROGRAM
+    #[arg(long, value_name = "SPEC", env = "NOTICER_MODEL", hide_env_values = true)]
+    pub model: Option<String>,
+    /// The model that settles doubt [default: the same]
+    #[arg(long, value_name = "SPEC")]
+    pub deep_model: Option<String>,
+    /// A member of a panel that votes in place of the deep model; repeat it for each
+    #[arg(long, value_name = "SPEC")]
+    pub panel: Vec<String>,
+    /// The most tokens to spend [default: 1000000]
+    #[arg(long, value_name = "TOKENS")]
+    pub budget: Option<u64>,
+    /// Show what judging would cost, and call no model
+    #[arg(long)]
+    pub estimate: bool,
+    /// Neither read nor write any cache
+    #[arg(long)]
+    pub no_cache: bool,
+}
+
+#[derive(Args)]
+pub struct Judge {
+    /// The leads; `-` for standard input
+    pub file: PathBuf,
+    /// How to print the report
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    /// The least severity that blocks [default: that of the run]
+    #[arg(long, value_name = "SEVERITY")]
+    pub fail_on: Option<Severity>,
+    /// Account for each changed file, model and rule
+    #[arg(short, long)]
+    pub verbose: bool,
+    #[command(flatten)]
+    pub models: Models,
 }

@@ -4,6 +4,7 @@ mod args;
 mod check;
 mod fix;
 mod highlight;
+mod judge;
 mod output;
 mod plans;
 mod rulebook;
@@ -51,6 +52,7 @@ fn dispatch(command: Command) -> Result<Exit> {
     let workspace = Workspace::discover(&std::env::current_dir()?)?;
     match command {
         Command::Run(arguments) => run::run(&workspace, &arguments),
+        Command::Judge(arguments) => judge::judge(&workspace, &arguments),
         Command::RuleCheck(arguments) => check::rule_check(&workspace, &arguments),
         Command::Compile(arguments) => plans::compile(&workspace, &arguments),
         Command::Explain(arguments) => plans::explain(&workspace, &arguments),

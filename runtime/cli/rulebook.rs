@@ -38,9 +38,7 @@ impl Rulebook {
             sources.extend([DEFAULT_GROUPS, OPTIONAL_GROUPS].into_iter().flat_map(builtin));
             sources.extend(read_all(folder.exists().then_some(folder).as_slice())?);
         }
-        let path = workspace.root.join(settings::FILE_NAME);
-        let settings =
-            if path.exists() { Settings::parse(&read(&path)?)? } else { Settings::default() };
+        let settings = settings(workspace)?;
         Ok(Rulebook { sources, settings, are_given })
     }
 
@@ -68,6 +66,11 @@ impl Rulebook {
     pub fn select(&self, rules: &[CompiledRule], only: &[String]) -> Result<Plans> {
         self.settings.select(rules, self.are_given, only)
     }
+}
+
+pub fn settings(workspace: &Workspace) -> Result<Settings> {
+    let path = workspace.root.join(settings::FILE_NAME);
+    if path.exists() { Settings::parse(&read(&path)?) } else { Ok(Settings::default()) }
 }
 
 pub fn plans(workspace: &Workspace, arguments: &args::Rules) -> Result<Plans> {

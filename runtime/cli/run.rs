@@ -12,6 +12,7 @@ use noticer_grammar::Severity;
 use noticer_report::{Gap, Report, TextOptions};
 
 use crate::args::{self, Format};
+use crate::judge::{self, Judge};
 use crate::{Exit, fix, output, plans, rulebook};
 
 /// A fix can uncover another, but two rules can also undo each other for ever.
@@ -31,7 +32,9 @@ pub fn run(workspace: &Workspace, arguments: &args::Run) -> Result<Exit> {
         .map(|path| within(workspace, &change, path))
         .collect::<Result<Vec<_>>>()?;
 
-    let mut report = scan(&plans, &change, &paths);
+    let judge = if arguments.no_judge { None } else { Judge::seat(workspace, &arguments.models)? };
+    let dossiers = judge.is_some() || arguments.leads.is_some();
+    let mut report = scan(&plans, &change, &paths, dossiers);
     for _ in 0..if arguments.fix { MAX_FIX_ROUNDS } else { 0 } {
         let applied = fix::apply(workspace, &change, &report.findings)?;
         if applied == 0 {
@@ -39,19 +42,29 @@ pub fn run(workspace: &Workspace, arguments: &args::Run) -> Result<Exit> {
         }
         output::note(&format!("Fixed {}.", output::count(applied, "finding")));
         change = read_change()?;
-        report = scan(&plans, &change, &paths);
+        report = scan(&plans, &change, &paths, dossiers);
     }
-    if !arguments.no_judge {
-        note_undecided(&mut report);
+    let precedents = judge::precedents(&plans, &report);
+    if let Some(path) = &arguments.leads {
+        judge::write_leads(path, &report, &precedents, arguments.fail_on)?;
     }
+    match judge {
+        Some(judge) => judge.decide(&mut report, &precedents),
+        None if arguments.no_judge => {}
+        None => note_undecided(&mut report),
+    }
+    report.leads.iter_mut().chain(&mut report.shadow).for_each(|lead| lead.dossier = None);
+    finish(&report, arguments.format, arguments.verbose, arguments.fail_on)
+}
 
-    let text =
-        TextOptions { color: output::has_color(&std::io::stdout()), verbose: arguments.verbose };
-    output::print(|out| match arguments.format {
-        Format::Text => noticer_report::text(&report, &text, out),
-        Format::Json => noticer_report::json(&report, out),
+/// Prints the report, and gives the exit code that it calls for.
+pub fn finish(report: &Report, format: Format, verbose: bool, fail_on: Severity) -> Result<Exit> {
+    let text = TextOptions { color: output::has_color(&std::io::stdout()), verbose };
+    output::print(|out| match format {
+        Format::Text => noticer_report::text(report, &text, out),
+        Format::Json => noticer_report::json(report, out),
     })?;
-    Ok(match report.blocks(arguments.fail_on) {
+    Ok(match report.blocks(fail_on) {
         true => Exit::Blocked,
         false if report.complete => Exit::Passed,
         false => Exit::Incomplete,
@@ -99,7 +112,7 @@ fn within(workspace: &Workspace, change: &Change, given: &Path) -> Result<String
     Ok(relative.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"))
 }
 
-fn scan(plans: &Plans, change: &Change, paths: &[String]) -> Report {
+fn scan(plans: &Plans, change: &Change, paths: &[String], dossiers: bool) -> Report {
     let (start, bar) = (Instant::now(), ProgressBar::hidden());
     bar.set_length(change.files.len() as u64);
     let shown = std::sync::Once::new();
@@ -118,7 +131,7 @@ fn scan(plans: &Plans, change: &Change, paths: &[String]) -> Report {
     let report = noticer_scan::scan(
         plans,
         change,
-        &noticer_scan::Options { paths, progress: &progress, ..Default::default() },
+        &noticer_scan::Options { paths, dossiers, progress: &progress, ..Default::default() },
     );
     bar.finish_and_clear();
     report

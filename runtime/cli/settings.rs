@@ -17,6 +17,8 @@ pub struct Settings {
     exclude: Vec<String>,
     rules: Selection,
     severity: BTreeMap<String, Severity>,
+    pub judge: crate::judge::Settings,
+    pub models: BTreeMap<String, noticer_models::Tuning>,
 }
 
 /// Each list takes rules and groups. A rule that is named beats its group.

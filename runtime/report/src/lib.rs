@@ -7,9 +7,11 @@ mod printable;
 mod snippet;
 mod summary;
 mod text;
+mod verdict;
 
 pub use dossier::*;
 pub use json::json;
 pub use model::*;
 pub use printable::printable;
 pub use text::{TextOptions, text};
+pub use verdict::*;

@@ -3,7 +3,7 @@
 use noticer_grammar::{Severity, Tier};
 use serde::{Deserialize, Serialize};
 
-use crate::Dossier;
+use crate::{Dossier, Usage, Verdict};
 
 pub const VERSION: u32 = 1;
 
@@ -55,6 +55,8 @@ pub struct Finding {
     /// Only a lead has one, and only on its way to a model.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub dossier: Option<Dossier>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<Verdict>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -126,12 +128,4 @@ pub enum Status {
     NoRule,
     Excluded,
     Gap,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Usage {
-    pub model_calls: u64,
-    pub input_tokens: u64,
-    pub cached_tokens: u64,
-    pub output_tokens: u64,
 }

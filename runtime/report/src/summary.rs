@@ -1,6 +1,6 @@
 //! The last lines of the text report, which are all that many readers see.
 
-use crate::{Report, Status};
+use crate::{Report, Spending, Status, Usage};
 
 const STATUSES: [Status; 5] =
     [Status::Scanned, Status::Gated, Status::NoRule, Status::Excluded, Status::Gap];
@@ -28,6 +28,24 @@ pub(crate) fn coverage(report: &Report) -> Option<String> {
     let unknown =
         unknown_sites(report.ledger.iter().map(|entry| entry.unknown_sites as usize).sum());
     (!by_status.is_empty()).then(|| format!("{files}: {}{unknown}", by_status.join(", ")))
+}
+
+/// What the model stage cost, if it had any work.
+pub(crate) fn usage(usage: &Usage) -> Option<String> {
+    let title = if usage.estimated { "Estimate, with no model called" } else { "Models" };
+    let cached = counted(usage.cached_votes as usize, "vote");
+    (*usage != Usage::default())
+        .then(|| format!("{title}: {}; {cached} from the cache", spending(&usage.total)))
+}
+
+pub(crate) fn spending(spent: &Spending) -> String {
+    let Spending { input_tokens, cached_tokens, output_tokens, .. } = spent;
+    let calls = counted(spent.model_calls as usize, "call");
+    let cost = spent.cost.map(|cost| format!(", ${cost:.4}")).unwrap_or_default();
+    let seconds = spent.milliseconds as f64 / 1000.0;
+    format!(
+        "{calls}, {input_tokens} fresh and {cached_tokens} cached tokens in, {output_tokens} out{cost}, {seconds:.1} s"
+    )
 }
 
 /// Says so when a lack of findings would be mistaken for a pass.

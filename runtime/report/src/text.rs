@@ -39,11 +39,20 @@ pub fn text(report: &Report, options: &TextOptions, out: &mut dyn io::Write) -> 
     page.list(bold, "Unused allow comments:", report.unused_allows.iter().map(unused_allow))?;
     if options.verbose {
         page.list(bold, "Ledger:", report.ledger.iter().map(ledger_entry))?;
+        for (heading, parts) in
+            [("By model:", &report.usage.by_model), ("By rule:", &report.usage.by_rule)]
+        {
+            let entry = |(name, spent)| format!("{name}: {}", summary::spending(spent));
+            page.list(bold, heading, parts.iter().map(entry))?;
+        }
     }
 
     page.line(bold, &summary::counts(report))?;
     if let Some(coverage) = summary::coverage(report) {
         page.line(&ColorSpec::new(), &coverage)?;
+    }
+    if let Some(usage) = summary::usage(&report.usage) {
+        page.line(&ColorSpec::new(), &usage)?;
     }
     if let Some(caveat) = summary::caveat(report) {
         page.line(alarm, caveat)?;
@@ -65,7 +74,11 @@ impl Page<'_> {
             Severity::Warning => diagnostic::Severity::Warning,
             Severity::Note => diagnostic::Severity::Note,
         };
-        let notes = context(finding).chain(finding.fix.as_deref().map(fix));
+        let judged = finding
+            .verdict
+            .iter()
+            .map(|verdict| format!("judged: {}", prose(&verdict.explanation)));
+        let notes = context(finding).chain(judged).chain(finding.fix.as_deref().map(fix));
         self.site(&finding.severity.to_string(), severity, finding, notes.collect())
     }
 

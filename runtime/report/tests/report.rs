@@ -34,6 +34,7 @@ fn finding(source: &str, [line, column, end_line, end_column]: [u32; 4]) -> Find
         fix: None,
         excerpt: Excerpt { column: 1, text: source.into() },
         dossier: None,
+        verdict: None,
     }
 }
 

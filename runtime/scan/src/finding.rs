@@ -66,6 +66,7 @@ pub fn findings<'a>(
                 ask: rule.ask.clone(),
                 fix: fix.clone(),
                 excerpt: excerpt(masked, range),
+                verdict: None,
                 dossier: clerk.map(|clerk| clerk.dossier(site, lines, rule.is_lens)),
             });
         }

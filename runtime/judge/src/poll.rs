@@ -1,0 +1,188 @@
+//! Gets one model's vote on each lead: from the cache, or in concurrent calls within the budget.
+
+use std::path::PathBuf;
+use std::sync::{Mutex, OnceLock};
+use std::time::Instant;
+
+use noticer_models::{Failure, Model, Prompt, Tokens, estimate_tokens};
+use noticer_report::{Spending, Usage, Vote};
+
+use crate::budget::Budget;
+use crate::cache::Cache;
+use crate::case::Case;
+use crate::ladder::Ballot;
+use crate::{prompt, reply};
+
+const CONCURRENT_CALLS: usize = 16;
+/// A model's thinking counts against its output.
+const THINKING_TOKENS: u64 = 4_000;
+const MAX_VERDICT_TOKENS: u64 = 400;
+const USUAL_VERDICT_TOKENS: u64 = 100;
+
+/// What the polls of one run share.
+pub struct Session {
+    cache: Option<Cache>,
+    pub(crate) budget: Budget,
+    pub(crate) only_estimates: bool,
+    usage: Mutex<Usage>,
+}
+
+impl Session {
+    pub fn new(cache: Option<PathBuf>, budget: u64, only_estimates: bool) -> Session {
+        let usage = Mutex::new(Usage { estimated: only_estimates, ..Usage::default() });
+        Session { cache: cache.map(Cache), budget: Budget::new(budget), only_estimates, usage }
+    }
+
+    pub fn usage(&self) -> Usage {
+        self.usage.lock().unwrap().clone()
+    }
+
+    /// One ballot for each case. Another `look` is an independent vote by the same model.
+    pub fn poll(&self, model: &Model, look: usize, cases: &[&Case]) -> Vec<Ballot> {
+        let poll = Poll {
+            session: self,
+            model,
+            cases,
+            keys: cases.iter().map(|case| case.key(model, look)).collect(),
+            ballots: cases.iter().map(|_| OnceLock::new()).collect(),
+            spent: Mutex::new(vec![Spending::default(); cases.len()]),
+            fatal: OnceLock::new(),
+        };
+        let batches =
+            prompt::batches(cases, (0..cases.len()).filter(|&at| !poll.recall(at)).collect());
+        let queue = Mutex::new(batches.iter());
+        let next = || queue.lock().unwrap().next();
+        std::thread::scope(|scope| {
+            for _ in 0..batches.len().min(CONCURRENT_CALLS) {
+                scope
+                    .spawn(|| std::iter::from_fn(next).for_each(|batch| poll.settle(batch, false)));
+            }
+        });
+        let spent = poll.spent.into_inner().unwrap();
+        let ballots = poll.ballots.into_iter().map(|ballot| ballot.into_inner().expect("settled"));
+        ballots
+            .zip(spent)
+            .map(|(ballot, spent)| ballot.map(|vote| Vote { spent, ..vote }))
+            .collect()
+    }
+}
+
+struct Poll<'a> {
+    session: &'a Session,
+    model: &'a Model,
+    cases: &'a [&'a Case<'a>],
+    keys: Vec<u128>,
+    ballots: Vec<OnceLock<Ballot>>,
+    spent: Mutex<Vec<Spending>>,
+    /// After a bad key or the like, no further call starts.
+    fatal: OnceLock<String>,
+}
+
+impl Poll<'_> {
+    fn recall(&self, at: usize) -> bool {
+        let cache = self.session.cache.as_ref();
+        let vote =
+            cache.and_then(|cache| cache.get(self.keys[at], self.cases[at], &self.model.name()));
+        let Some(vote) = vote else { return false };
+        self.session.usage.lock().unwrap().cached_votes += 1;
+        self.ballots[at].set(Ok(Vote { from_cache: true, ..vote })).is_ok()
+    }
+
+    /// Gives each lead its ballot. A call that fails whole is halved, and a lead is retried once.
+    fn settle(&self, batch: &[usize], is_retry: bool) {
+        let cases: Vec<_> = batch.iter().map(|&at| self.cases[at]).collect();
+        let give_up = |why: &str| batch.iter().for_each(|&at| self.fail(at, why));
+        let opinions =
+            match self.call(batch, &cases, is_retry).map(|text| reply::read(&text, &cases)) {
+                Ok(Some(opinions)) => opinions,
+                Err(Failure::Fatal(why)) => return give_up(self.fatal.get_or_init(|| why)),
+                Err(Failure::Other(why)) => return give_up(&why),
+                _ if batch.len() > 1 => {
+                    return batch
+                        .chunks(batch.len().div_ceil(2))
+                        .for_each(|half| self.settle(half, is_retry));
+                }
+                Err(Failure::TooLong) => return give_up("its context is too long for the model"),
+                Err(Failure::Refused(why)) => return give_up(&format!("the model refused: {why}")),
+                Err(Failure::Cut) => vec![Err("the model's reply was cut short".to_owned())],
+                Ok(None) => vec![Err("the model's reply was malformed".to_owned())],
+            };
+        let (name, mut again) = (self.model.name(), Vec::new());
+        for (&at, opinion) in batch.iter().zip(opinions) {
+            let ballot = opinion.and_then(|opinion| {
+                let vote = opinion.vote(self.cases[at], &name)?;
+                let cache = self.session.cache.as_ref();
+                let earlier =
+                    cache.and_then(|c| c.put(self.keys[at], &opinion, self.cases[at], &name));
+                Ok(earlier.unwrap_or(vote))
+            });
+            match ballot {
+                Ok(_) => _ = self.ballots[at].set(ballot),
+                Err(why) if is_retry => self.fail(at, &why),
+                Err(_) => again.push(at),
+            }
+        }
+        if !again.is_empty() {
+            self.settle(&again, true);
+        }
+    }
+
+    fn fail(&self, at: usize, why: &str) {
+        _ = self.ballots[at].set(Err(why.to_owned()));
+    }
+
+    fn call(&self, batch: &[usize], cases: &[&Case], is_retry: bool) -> Result<String, Failure> {
+        if let Some(why) = self.fatal.get() {
+            return Err(Failure::Fatal(why.clone()));
+        }
+        let (rules, schema) = (prompt::rules(cases), prompt::schema());
+        let question = prompt::question(cases) + if is_retry { prompt::SECOND_TRY } else { "" };
+        let parts = [prompt::INSTRUCTIONS, &rules, &question, &schema.to_string()];
+        let (input, leads) = (parts.map(estimate_tokens).iter().sum::<u64>(), cases.len() as u64);
+        let output = USUAL_VERDICT_TOKENS * leads;
+        if self.session.only_estimates {
+            self.record(batch, &Tokens { input, cached: 0, cache_written: 0, output }, 1, 0);
+            return Err(Failure::Other("this run only estimates".into()));
+        }
+        let budget = &self.session.budget;
+        let granted = budget
+            .reserve(input + output, input + THINKING_TOKENS + MAX_VERDICT_TOKENS * leads)
+            .ok_or(Failure::Other("the token budget is spent; raise it with --budget".into()))?;
+        let start = Instant::now();
+        let answer = self.model.ask(&Prompt {
+            prefix: &[prompt::INSTRUCTIONS, &rules],
+            question: &question,
+            schema: &schema,
+            max_output_tokens: (granted - input) as u32,
+        });
+        let time = start.elapsed().as_millis() as u64;
+        let spent = self.record(batch, &answer.tokens, answer.calls.into(), time).tokens();
+        // A server that reports no usage must not make the budget endless.
+        budget.settle(
+            granted,
+            if spent == 0 && answer.reply.is_ok() { input + output } else { spent },
+        );
+        answer.reply
+    }
+
+    fn record(&self, batch: &[usize], tokens: &Tokens, calls: u64, milliseconds: u64) -> Spending {
+        let whole = Spending {
+            model_calls: calls,
+            input_tokens: tokens.input.saturating_sub(tokens.cached),
+            cached_tokens: tokens.cached,
+            output_tokens: tokens.output,
+            cost: self.model.cost(tokens),
+            milliseconds,
+        };
+        let (mut usage, mut spent) =
+            (self.session.usage.lock().unwrap(), self.spent.lock().unwrap());
+        usage.total += whole;
+        *usage.by_model.entry(self.model.name().to_owned()).or_default() += whole;
+        for (index, &at) in batch.iter().enumerate() {
+            let share = whole.share(index, batch.len());
+            spent[at] += share;
+            *usage.by_rule.entry(self.cases[at].lead.rule.clone()).or_default() += share;
+        }
+        whole
+    }
+}

@@ -8,7 +8,7 @@ use noticer_languages::{Kind, Traits};
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use crate::anchor::sorted;
-use crate::plan::{Anchor, Gate, Pattern, Predicate, Root, Step, Target, Test, Value};
+use crate::plan::{Anchor, Fact, Gate, Pattern, Predicate, Root, Step, Target, Test, Value};
 use crate::words::Vocabulary;
 
 /// A node's name stands in the file's text, but a file's name need not.
@@ -82,10 +82,11 @@ impl<'a> Gates<'a, '_> {
         };
         use Step::*;
         let stays = |step: &Step| {
-            matches!(
-                step,
-                Text | Contents | Name | Title | Callee | Parent | Body | Comments | Field(_)
-            )
+            is_composed(step)
+                || matches!(
+                    step,
+                    Text | Contents | Name | Title | Parent | Body | Comments | Field(_)
+                )
         };
         starts_here && value.steps.iter().all(stays)
     }
@@ -94,7 +95,7 @@ impl<'a> Gates<'a, '_> {
         let is_name = matches!(value.steps.first(), Some(Step::Name | Step::Title));
         let may_name_file = is_name && value.root == Root::Subject && subject == Subject::Anything;
         // A callee is put together from segments, and `$$$XS` from nodes, so only words are safe.
-        let in_words = value.steps.contains(&Step::Callee) || value.root != Root::Subject;
+        let in_words = value.steps.iter().any(is_composed) || value.root != Root::Subject;
         let literal = |text: &str, ignore_case| match in_words {
             true => Gate::all(
                 text.split(|c: char| !c.is_alphanumeric() && c != '_')
@@ -155,6 +156,11 @@ impl<'a> Gates<'a, '_> {
             .any(|(module, _)| module.contains(&text.to_lowercase()));
         if is_implicit { Gate::Open } else { Gate::literal(text, ignore_case) }
     }
+}
+
+/// Whether the step puts a name together from segments of this file.
+fn is_composed(step: &Step) -> bool {
+    matches!(step, Step::Callee | Step::Fact(Fact::Module | Fact::Imported))
 }
 
 /// The text that every match of a regex contains.

@@ -14,7 +14,7 @@ use crate::db::{ItemText, Rulebook, parse};
 use crate::fault::{Fault, Problem, did_you_mean};
 use crate::gate::{self, Subject};
 use crate::lower::Lowering;
-use crate::plan::{Filter, Globs, Piece, Place, Plan, Predicate, Rule};
+use crate::plan::{Filter, Globs, Needs, Piece, Place, Plan, Predicate, Rule};
 use crate::words::Vocabulary;
 use crate::{anchor, pattern};
 
@@ -68,6 +68,10 @@ pub fn plan_rule<'db>(db: &'db dyn Database, rulebook: Rulebook, item: ItemText<
         if let Some(error) = lowering.problems.iter().find(|problem| problem.fault.is_error()) {
             planned.misfits.insert(language.name, error.fault.to_string());
         } else {
+            if plan.needs.contains(Needs::PROJECT) {
+                let vocabulary = Vocabulary { db, rulebook, language };
+                planned.words.extend(vocabulary.in_kin(&lowering.summary.words));
+            }
             plans.insert(language.name.to_owned(), Arc::new(plan));
             planned.words.extend(lowering.summary.words);
         }

@@ -57,6 +57,20 @@ impl<'db> Vocabulary<'db> {
         }
     }
 
+    /// The same words in the languages that this one imports, where a definition may turn out to be.
+    pub fn in_kin(self, words: &BTreeSet<(&'static str, String)>) -> Vec<(&'static str, String)> {
+        let mut found = Vec::new();
+        for language in self.language.kin.iter().filter_map(|name| language_named(name)) {
+            for (_, name) in words {
+                if let Some(word) = (Vocabulary { language, ..self }).word(name) {
+                    found.push((language.name, name.clone()));
+                    found.extend(word.summary.words.iter().cloned());
+                }
+            }
+        }
+        found
+    }
+
     /// The fault of using `word`, if no language has it.
     pub fn unknown(self, word: &str) -> Option<Fault> {
         let definitions = definitions_of(self.db, self.rulebook, Name::new(self.db, word));

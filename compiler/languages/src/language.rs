@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use bitflags::bitflags;
 
-use crate::{Dialect, Import, Node};
+use crate::{Dialect, Files, Import, Located, Node};
 
 pub struct Language {
     pub name: &'static str,
@@ -45,6 +45,10 @@ pub struct Language {
     pub title: for<'t> fn(Node<'t>) -> Option<Node<'t>>,
     /// What a node with [`Traits::IMPORT`] imports.
     pub imports: fn(Node) -> Vec<Import>,
+    /// Given a file's root, what it exports for importers to name as they please.
+    pub nameless_export: for<'t> fn(Node<'t>) -> Option<Node<'t>>,
+    /// Where an import of the file at this path leads.
+    pub locate: fn(&Import, &str, &dyn Files) -> Located,
 }
 
 impl Language {
@@ -69,6 +73,8 @@ impl Language {
         declares: |_| true,
         title: |_| None,
         imports: |_| Vec::new(),
+        nameless_export: |_| None,
+        locate: |_, _, _| Located::default(),
     };
 
     pub fn keyword_of(&self, kind: &str) -> Option<&'static str> {

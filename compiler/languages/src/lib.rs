@@ -9,6 +9,7 @@ mod imports;
 mod java;
 mod javascript;
 mod language;
+mod modules;
 mod python;
 mod rust;
 mod scopes;
@@ -17,6 +18,7 @@ mod tree;
 pub use dialect::{Dialect, Kind};
 pub use imports::{Import, Local};
 pub use language::{Context, Language, Slot, Traits};
+pub use modules::{Files, Located, Remembered, remember};
 pub use scopes::{Binding, Resolved, Scopes, Sort};
 pub use tree::{Node, NodeId, Path, TokenHashes, Tree};
 

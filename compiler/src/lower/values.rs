@@ -9,7 +9,7 @@ use salsa::Database;
 use super::{Lowering, Subject};
 use crate::db::Name;
 use crate::fault::{Fault, did_you_mean};
-use crate::plan::{Globs, Needs, Predicate, Regex, Root, Step, Target, Test, Value};
+use crate::plan::{Fact, Globs, Needs, Predicate, Regex, Root, Step, Target, Test, Value};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Type {
@@ -32,7 +32,19 @@ const STEPS: &[(&str, Step, Type, Needs, usize)] = &[
     ("role", Step::Role, Type::Text, Needs::SYNTAX, 1),
     ("binds", Step::Binds, Type::Text, Needs::SYNTAX, 1),
     ("lines", Step::Lines, Type::Number, Needs::TEXT, 2),
+    ("module", Step::Fact(Fact::Module), Type::Text, Needs::SYNTAX, 6),
+    ("imported", Step::Fact(Fact::Imported), Type::Text, Needs::SYNTAX, 6),
+    ("origin", Step::Fact(Fact::Origin), Type::Text, Needs::SYNTAX, 8),
+    ("signature", Step::Fact(Fact::Signature), Type::Text, Needs::SYNTAX, 20),
+    ("before", Step::Fact(Fact::Before), Type::Site, Needs::BEFORE, 60),
+    ("type", Step::Fact(Fact::Type), Type::Site, ELSEWHERE, 100),
+    ("target", Step::Fact(Fact::Target), Type::Site, ELSEWHERE, 200),
+    ("definition", Step::Fact(Fact::Definition), Type::Site, ELSEWHERE, 300),
+    ("reach", Step::Fact(Fact::Reach), Type::Site, ELSEWHERE, 2000),
+    ("twin", Step::Fact(Fact::Twin), Type::Site, ELSEWHERE.union(Needs::TWINS), 2000),
 ];
+
+const ELSEWHERE: Needs = Needs::SYNTAX.union(Needs::PROJECT);
 
 type Counter = fn(Box<Target>) -> Step;
 

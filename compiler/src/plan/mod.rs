@@ -38,6 +38,11 @@ impl Plans {
         self.rules.retain(|rule| rule.secret || !rule.only_masks);
     }
 
+    /// What any plan needs.
+    pub fn needs(&self) -> Needs {
+        self.rules.iter().flat_map(|rule| rule.plans.values()).map(|plan| plan.needs).collect()
+    }
+
     pub fn selected(&self) -> impl Iterator<Item = &Rule> + Clone {
         self.rules.iter().filter(|rule| !rule.only_masks)
     }
@@ -108,5 +113,9 @@ bitflags! {
         const QUERIES = 1 << 1;
         const HUNKS = 1 << 2;
         const CHANGE = 1 << 3;
+        /// Files that the change may not have touched.
+        const PROJECT = 1 << 5;
+        const BEFORE = 1 << 6;
+        const TWINS = 1 << 7;
     }
 }

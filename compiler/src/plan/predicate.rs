@@ -123,6 +123,22 @@ pub enum Step {
     Complexity(Box<Target>),
     Nesting(Box<Target>),
     Field(String),
+    Fact(Fact),
+}
+
+/// A value that takes more than the syntax at hand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Fact {
+    Module,
+    Imported,
+    Target,
+    Reach,
+    Origin,
+    Definition,
+    Type,
+    Signature,
+    Before,
+    Twin,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -165,5 +181,35 @@ impl Pattern {
             }
             _ => None,
         })
+    }
+}
+
+impl Predicate {
+    /// The predicates right below this one, those within its values included.
+    pub fn parts(&self) -> Vec<&Predicate> {
+        match self {
+            Predicate::All(filters) => filters.iter().map(|filter| &filter.predicate).collect(),
+            Predicate::Any(arms) => arms.iter().collect(),
+            Predicate::Not(inner) => vec![inner],
+            Predicate::At(value, inner) => value.parts().chain([&**inner]).collect(),
+            Predicate::Related(_, _, target) => vec![&target.predicate],
+            Predicate::InChange(targets) => targets.values().map(|at| &at.predicate).collect(),
+            Predicate::Test(value, Test::Compare(_, other)) => {
+                value.parts().chain(other.parts()).collect()
+            }
+            Predicate::Test(value, _) => value.parts().collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl Value {
+    fn parts(&self) -> impl Iterator<Item = &Predicate> {
+        let counted = if let Root::Count(target) = &self.root { Some(target) } else { None };
+        let measured = self.steps.iter().filter_map(|step| match step {
+            Step::Arity(target) | Step::Complexity(target) | Step::Nesting(target) => Some(target),
+            _ => None,
+        });
+        counted.into_iter().chain(measured).map(|target| &target.predicate)
     }
 }

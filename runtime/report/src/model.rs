@@ -52,6 +52,9 @@ pub struct Finding {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fix: Option<String>,
     pub excerpt: Excerpt,
+    /// The definitions and twins that the match rests on.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub related: Vec<Related>,
     /// Only a lead has one, and only on its way to a model.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub dossier: Option<Dossier>,
@@ -79,6 +82,16 @@ pub struct Region {
     pub column: u32,
     pub end_line: u32,
     pub end_column: u32,
+}
+
+/// Another place, on the same side as its finding.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Related {
+    /// `definition` or `twin`.
+    pub role: String,
+    pub path: String,
+    #[serde(flatten)]
+    pub region: Region,
 }
 
 /// The source at a finding: its first few lines, which may stop short of the region's end.

@@ -147,7 +147,14 @@ fn context(finding: &Finding) -> impl Iterator<Item = String> {
     let removed = (finding.side == Side::Base)
         .then(|| "this code was removed; its location is in the base revision".to_owned());
     let first_paragraph = finding.description.split("\n\n").next().filter(|text| !text.is_empty());
-    removed.into_iter().chain(first_paragraph.map(|text| format!("why: {}", prose(text))))
+    let related = finding
+        .related
+        .iter()
+        .map(|other| prose(&format!("{}: {}:{}", other.role, other.path, other.region.line)));
+    removed
+        .into_iter()
+        .chain(related)
+        .chain(first_paragraph.map(|text| format!("why: {}", prose(text))))
 }
 
 /// Joins the lines of a sentence, such as a message that quotes several lines of code.

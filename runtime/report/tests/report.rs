@@ -35,6 +35,7 @@ fn finding(source: &str, [line, column, end_line, end_column]: [u32; 4]) -> Find
         excerpt: Excerpt { column: 1, text: source.into() },
         dossier: None,
         verdict: None,
+        related: Vec::new(),
     }
 }
 

@@ -64,7 +64,13 @@ impl<'a> Clerk<'a> {
     }
 
     /// `focus` is the site's lines, or one of its parts.
-    pub fn dossier(&self, site: Site<'a>, focus: Range<u32>, is_lens: bool) -> Dossier {
+    pub fn dossier(
+        &self,
+        site: Site<'a>,
+        focus: Range<u32>,
+        is_lens: bool,
+        consulted: impl Iterator<Item = Site<'a>>,
+    ) -> Dossier {
         let document = self.document;
         let most = if is_lens { LENS_LINES } else { DEFINITION_LINES as u32 - MARGIN_LINES };
         let focus = focus.start
@@ -82,12 +88,30 @@ impl<'a> Clerk<'a> {
                 ..bounds.end.min(focus.end + margin);
             header.chain(around).chain(focus).collect()
         };
-        let used = self.declarations(&shown);
+        let (mut used, mut elsewhere) = (self.declarations(&shown), Vec::new());
+        for other in consulted {
+            let extent =
+                other.node().map_or(other.range(), |node| other.document.trimmed(node.extent()));
+            let lines = other.document.lines_of(extent).take(RELATED_LINES);
+            if other.document.path == document.path {
+                used.extend(lines.filter(|line| !shown.contains(line)));
+            } else {
+                let world = self.world;
+                let file = world
+                    .index_of(document.side, other.document.path)
+                    .map(|index| &world.files[index]);
+                let counterpart =
+                    file.map_or(Some(other.document), |file| file.side(document.side.other()));
+                elsewhere.push(
+                    Clerk::new(world, other.document, counterpart).passage(&lines.collect(), None),
+                );
+            }
+        }
         let related = (!used.is_empty()).then(|| self.passage(&used, None));
         Dossier {
             is_lens,
             site: self.passage(&shown, Some(site)),
-            related: related.into_iter().collect(),
+            related: related.into_iter().chain(elsewhere).collect(),
         }
     }
 

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use noticer_compiler::plan::Fact;
 use noticer_grammar::Tier;
-use noticer_report::{Excerpt, Finding};
+use noticer_report::{Excerpt, Finding, Related};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
@@ -12,7 +13,7 @@ use crate::dossier::Clerk;
 use crate::identity::{Correspondence, Keys};
 use crate::matching::Match;
 use crate::secrets::Masked;
-use crate::site::Spot;
+use crate::site::{Site, Spot};
 use crate::world::World;
 
 const EXCERPT_LINES: u32 = 5;
@@ -47,6 +48,16 @@ pub fn findings<'a>(
             .rendered
             .fix
             .filter(|fix| found.spot != Spot::File && masked.scrub(fix.clone()) == *fix);
+        let consulted: Vec<_> = (found.rendered.consulted.iter())
+            .filter_map(|(fact, path, spot)| {
+                let other = if path == document.path {
+                    document
+                } else {
+                    world.project(document.side).document(path)?
+                };
+                Some((*fact, other.site(*spot)))
+            })
+            .collect();
         for (range, lines) in parts {
             let ordinal =
                 twins.entry((found.rule, identity)).and_modify(|count| *count += 1).or_default();
@@ -66,12 +77,28 @@ pub fn findings<'a>(
                 ask: rule.ask.clone(),
                 fix: fix.clone(),
                 excerpt: excerpt(masked, range),
+                related: consulted.iter().map(related).collect(),
                 verdict: None,
-                dossier: clerk.map(|clerk| clerk.dossier(site, lines, rule.is_lens)),
+                dossier: clerk.map(|clerk| {
+                    clerk.dossier(
+                        site,
+                        lines,
+                        rule.is_lens,
+                        consulted.iter().map(|(_, site)| *site),
+                    )
+                }),
             });
         }
     }
     findings
+}
+
+fn related((fact, site): &(Fact, Site)) -> Related {
+    Related {
+        role: if *fact == Fact::Twin { "twin" } else { "definition" }.to_owned(),
+        path: site.document.path.to_owned(),
+        region: site.document.region(site.range()),
+    }
 }
 
 fn excerpt(masked: Masked, range: Range<usize>) -> Excerpt {

@@ -17,7 +17,8 @@ use crate::world::World;
 
 type Rules = FxHashSet<usize>;
 
-pub fn keep_introduced(world: &World, outcomes: &mut [Outcome], known: Option<Correspondence>) {
+pub fn keep_introduced(world: &World, outcomes: &mut [Outcome]) {
+    let known = world.correspondence.as_ref();
     let mode = |rule: usize| world.plans.rules[rule].mode;
     let pair = |groups: &[Group], correspondence: &Correspondence| {
         unpaired(world, groups, |rule| mode(rule) == Mode::Changed, correspondence)
@@ -41,16 +42,21 @@ pub fn keep_introduced(world: &World, outcomes: &mut [Outcome], known: Option<Co
 
     let plain = Correspondence::default();
     let mut groups = gather(world, outcomes, |file, rule| matched[file].contains(&rule));
-    let mut alone = pair(&groups, known.as_ref().unwrap_or(&plain));
+    let mut alone = pair(&groups, known.unwrap_or(&plain));
     let doubtful = left_over(&groups, &alone, true);
     if !doubtful.is_empty() {
         let elsewhere = gather(world, outcomes, |file, rule| {
-            doubtful.contains(&rule) && !matched[file].contains(&rule)
+            doubtful.contains(&rule)
+                && !matched[file].contains(&rule)
+                && !world.files[file].is_bystander
         });
         alone.extend(elsewhere.iter().map(|group| vec![true; group.sites.len()]));
         groups.extend(elsewhere);
         if !left_over(&groups, &alone, false).is_disjoint(&doubtful) {
-            alone = pair(&groups, &known.unwrap_or_else(|| Correspondence::new(world)));
+            alone = match known {
+                Some(known) => pair(&groups, known),
+                None => pair(&groups, &Correspondence::new(world)),
+            };
         }
     }
 

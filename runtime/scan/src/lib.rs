@@ -11,6 +11,8 @@ mod identity;
 mod introduced;
 mod ledger;
 mod matching;
+mod project;
+mod ripple;
 mod scan;
 mod secrets;
 mod site;

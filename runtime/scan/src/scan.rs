@@ -15,6 +15,8 @@ use crate::identity::{Correspondence, set_hunks};
 use crate::introduced::keep_introduced;
 use crate::ledger::{syntax_gap, unused_allows, without_text};
 use crate::matching::{self, Match};
+use crate::project::Shelf;
+use crate::ripple;
 use crate::world::World;
 
 pub struct Options<'a> {
@@ -50,19 +52,26 @@ pub fn reported_side(mode: Mode) -> Side {
 }
 
 pub fn scan(plans: &Plans, change: &Change, options: &Options) -> Report {
-    let world = &World::new(plans, change, options.use_gates);
+    let shelves =
+        [(Side::Head, &change.head), (Side::Base, &change.base)].map(|(side, snapshot)| {
+            Shelf::new(side, &**snapshot, plans.needs().contains(Needs::QUERIES))
+        });
+    let mut world = World::new(plans, change, [&shelves[0], &shelves[1]], options.use_gates);
     let is_all_new = world.files.iter().all(|file| file.base.is_none());
-    let wants_hunks = |document: &Document| {
-        let needs_hunks = |rule: usize| {
-            plans.rules[rule].plans.values().any(|plan| plan.needs.contains(Needs::HUNKS))
-        };
-        !world.admitted(document, needs_hunks).is_empty()
-    };
-    let needs_hunks = !is_all_new
-        && world.needs.contains(Needs::HUNKS)
-        && world.files.par_iter().any(|file| file.documents().any(wants_hunks));
-    let correspondence = needs_hunks.then(|| Correspondence::new(world));
-    correspondence.iter().for_each(|correspondence| set_hunks(world, correspondence));
+    if !is_all_new {
+        for path in ripple::bystanders(&world, &*change.head) {
+            world.add(change, [Some(path); 2], true);
+        }
+        if world.calls_for(Needs::HUNKS | Needs::BEFORE) {
+            world.correspondence = Some(Correspondence::new(&world));
+        }
+    }
+    let world = &world;
+    if let Some(correspondence) =
+        world.correspondence.as_ref().filter(|_| world.needs.contains(Needs::HUNKS))
+    {
+        set_hunks(world, correspondence);
+    }
 
     let scan_one = |index: usize| {
         let file = &world.files[index];
@@ -89,14 +98,21 @@ pub fn scan(plans: &Plans, change: &Change, options: &Options) -> Report {
     let mut outcomes: Vec<_> =
         (0..world.files.len()).into_par_iter().with_max_len(1).map(guarded).collect();
     if !is_all_new {
-        keep_introduced(world, &mut outcomes, correspondence);
+        keep_introduced(world, &mut outcomes);
         outcomes.par_iter_mut().zip(&world.files).enumerate().for_each(
             |(index, (outcome, file))| {
                 outcome.finish(world, index, [file.head.as_ref(), file.base.as_ref()], options);
             },
         );
     }
-    report(plans, outcomes)
+    let mut report = report(world, outcomes);
+    report.gaps.extend(shelves.iter().filter_map(|shelf| shelf.failure.get()).map(|why| Gap {
+        path: ".".to_owned(),
+        line: None,
+        reason: format!("rules could not look into other files: {why}"),
+    }));
+    report.complete = report.gaps.is_empty();
+    report
 }
 
 fn scan_file<'a>(
@@ -122,8 +138,11 @@ fn scan_file<'a>(
     let mut outcome = Outcome::new(path, Status::NoRule, None);
     let mut needs = Needs::empty();
     for document in [head, base].into_iter().flatten() {
-        let is_reported_here =
-            |rule: usize| reported_side(world.plans.rules[rule].mode) == document.side;
+        let is_reported_here = |rule: usize| {
+            let rule = &world.plans.rules[rule];
+            reported_side(rule.mode) == document.side
+                && (!world.files[index].is_bystander || ripple::reaches(rule))
+        };
         if world.applying(document, is_reported_here).next().is_none() {
             continue;
         }
@@ -214,9 +233,13 @@ impl Outcome {
     }
 }
 
-fn report(plans: &Plans, outcomes: Vec<Outcome>) -> Report {
+fn report(world: &World, mut outcomes: Vec<Outcome>) -> Report {
+    outcomes.sort_by(|a, b| a.entry.path.cmp(&b.entry.path));
+    let is_changed = |path: &str| {
+        world.index_of(Side::Head, path).is_none_or(|index| !world.files[index].is_bystander)
+    };
     let shadows: Vec<_> =
-        plans.rules.iter().filter(|rule| rule.shadow).map(|rule| &rule.id).collect();
+        world.plans.rules.iter().filter(|rule| rule.shadow).map(|rule| &rule.id).collect();
     let mut report = Report { version: VERSION, ..Report::default() };
     for outcome in outcomes {
         for finding in outcome.findings {
@@ -227,9 +250,10 @@ fn report(plans: &Plans, outcomes: Vec<Outcome>) -> Report {
             }
         }
         report.gaps.extend(outcome.gap);
-        report.unused_allows.extend(outcome.unused_allows);
-        report.ledger.push(outcome.entry);
+        if is_changed(&outcome.entry.path) {
+            report.unused_allows.extend(outcome.unused_allows);
+            report.ledger.push(outcome.entry);
+        }
     }
-    report.complete = report.gaps.is_empty();
     report
 }

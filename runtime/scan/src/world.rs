@@ -6,15 +6,24 @@ use noticer_change::Change;
 use noticer_compiler::plan::{Needs, Plan, Plans, Predicate, Rule};
 use noticer_languages::{LANGUAGES, Language};
 use noticer_report::Side;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::document::Document;
 use crate::eval::Truth;
 use crate::gate::Gates;
+use crate::identity::Correspondence;
+use crate::project::{Project, Shelved};
 
 pub struct World<'a> {
     pub plans: &'a Plans,
     pub files: Vec<File<'a>>,
+    /// The other files of each side.
+    pub shelves: [&'a dyn Shelved; 2],
+    /// For each side, the index in `files` of each path.
+    indexes: [FxHashMap<&'a str, usize>; 2],
+    /// Renames and moves, if some rule that applies reads them while it matches.
+    pub correspondence: Option<Correspondence>,
     /// What any plan needs.
     pub needs: Needs,
     /// In the order of `LANGUAGES`.
@@ -28,6 +37,8 @@ pub struct File<'a> {
     pub path: &'a str,
     pub head: Option<Document<'a>>,
     pub base: Option<Document<'a>>,
+    /// The change did not touch it, but altered something that a rule reads from it.
+    pub is_bystander: bool,
 }
 
 /// The plans for one language.
@@ -52,21 +63,12 @@ impl<'a> File<'a> {
 }
 
 impl<'a> World<'a> {
-    pub fn new(plans: &'a Plans, change: &'a Change, use_gates: bool) -> Self {
-        let all = plans.rules.iter().flat_map(|rule| rule.plans.values());
-        let needs = all.fold(Needs::empty(), |needs, plan| needs | plan.needs);
-        let for_queries = needs.contains(Needs::QUERIES);
-        let files = change.files.iter().map(|file| File {
-            path: file.path(),
-            head: file
-                .head
-                .as_ref()
-                .map(|path| Document::new(path, Side::Head, &*change.head, for_queries)),
-            base: file
-                .base
-                .as_ref()
-                .map(|path| Document::new(path, Side::Base, &*change.base, for_queries)),
-        });
+    pub fn new(
+        plans: &'a Plans,
+        change: &'a Change,
+        shelves: [&'a dyn Shelved; 2],
+        use_gates: bool,
+    ) -> Self {
         let program = |language: &&Language| Program {
             plans: (0..)
                 .zip(&plans.rules)
@@ -82,14 +84,56 @@ impl<'a> World<'a> {
             gates: OnceLock::new(),
         };
         let programs = LANGUAGES.iter().map(program).collect();
-        World {
+        let mut world = World {
             plans,
-            files: files.collect(),
-            needs,
+            files: Vec::with_capacity(change.files.len()),
+            shelves,
+            indexes: Default::default(),
+            correspondence: None,
+            needs: plans.needs(),
             programs,
             use_gates,
             change_answers: Mutex::default(),
+        };
+        for file in &change.files {
+            world.add(change, [file.head.as_deref(), file.base.as_deref()], false);
         }
+        world
+    }
+
+    /// `paths` are those at the head and at the base.
+    pub fn add(&mut self, change: &'a Change, paths: [Option<&'a str>; 2], is_bystander: bool) {
+        let for_queries = self.needs.contains(Needs::QUERIES);
+        let [head, base] =
+            [(Side::Head, &change.head), (Side::Base, &change.base)].map(|(side, snapshot)| {
+                let path = paths[side as usize]?;
+                self.indexes[side as usize].insert(path, self.files.len());
+                Some(Document::new(path, side, &**snapshot, for_queries))
+            });
+        self.files.push(File {
+            path: paths[0].or(paths[1]).unwrap_or_default(),
+            head,
+            base,
+            is_bystander,
+        });
+    }
+
+    pub fn index_of(&self, side: Side, path: &str) -> Option<usize> {
+        self.indexes[side as usize].get(path).copied()
+    }
+
+    pub fn project(&'a self, side: Side) -> Project<'a> {
+        Project { world: self, side }
+    }
+
+    /// Whether a rule with one of these needs may match in a changed file.
+    pub fn calls_for(&self, needs: Needs) -> bool {
+        let has_need = |rule: usize| {
+            self.plans.rules[rule].plans.values().any(|plan| plan.needs.intersects(needs))
+        };
+        let is_admitted = |document: &Document| !self.admitted(document, has_need).is_empty();
+        self.needs.intersects(needs)
+            && self.files.par_iter().any(|file| file.documents().any(is_admitted))
     }
 
     fn program(&self, language: &Language) -> &Program<'a> {

@@ -93,3 +93,21 @@ fn required(call: Node, module: &str) -> Vec<Import> {
         _ => Vec::new(),
     }
 }
+
+/// What `export default` or `module.exports =` gives, or the declaration that it names.
+pub fn default_export(root: Node<'_>) -> Option<Node<'_>> {
+    let exported = root.code_children().find_map(|statement| {
+        if statement.children().any(|token| token.is_token("default")) {
+            return statement.field("declaration").or_else(|| statement.field("value"));
+        }
+        let assignment = statement.only_code_child()?;
+        assignment.field("right").filter(|_| {
+            assignment.field("left").is_some_and(|left| left.text() == "module.exports")
+        })
+    })?;
+    let binding = exported
+        .is_reference()
+        .then(|| root.tree.scopes().lookup(exported.text(), exported))
+        .flatten();
+    Some(binding.map_or(exported, |binding| root.tree.node(binding.declaration)))
+}

@@ -182,6 +182,7 @@ const SHARED: Language = Language {
     declares,
     title,
     imports: imports::imports,
+    nameless_export: imports::default_export,
     ..Language::BLANK
 };
 

@@ -14,6 +14,10 @@ use crate::site::{Site, Spot};
 impl<'a> Evaluator<'a> {
     pub(super) fn test(&mut self, value: &'a Value, test: &'a Test, site: Site<'a>) -> Truth {
         let values = self.values(value, site);
+        self.passes(&values, test, site)
+    }
+
+    pub(super) fn passes(&mut self, values: &[Val<'a>], test: &'a Test, site: Site<'a>) -> Truth {
         let satisfy = |test: &dyn Fn(&str) -> bool| {
             any(values.iter().map(|value| match value {
                 Val::Unknown => Truth::Unknown,

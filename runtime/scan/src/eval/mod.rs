@@ -5,18 +5,21 @@
 
 mod comments;
 mod compare;
+mod facts;
 mod names;
 mod pattern;
+mod probe;
 mod relations;
 mod search;
 mod values;
 
 use std::rc::Rc;
 
-use noticer_compiler::plan::{Anchor, Filter, Piece, Place, Plan, Predicate, Query, Target};
+use noticer_compiler::plan::{Anchor, Fact, Filter, Piece, Place, Plan, Predicate, Query, Target};
 use noticer_languages::{NodeId, TokenHashes};
 use rustc_hash::FxHashMap;
 
+pub use self::probe::Probe;
 use self::values::Val;
 use crate::document::Document;
 use crate::site::{Site, Spot};
@@ -70,6 +73,8 @@ fn key<T>(document: &Document, part: &T) -> Key {
 pub struct Rendered {
     pub message: String,
     pub fix: Option<String>,
+    /// The definitions and twins that the match rests on, each with the path of its file.
+    pub consulted: Vec<(Fact, String, Spot)>,
 }
 
 /// Serves one thread and one file's scan, and remembers what it works out along the way.
@@ -82,12 +87,22 @@ pub struct Evaluator<'a> {
     queries: FxHashMap<Key, Rc<[NodeId]>>,
     measures: FxHashMap<Key, Rc<[u32]>>,
     hashes: FxHashMap<usize, TokenHashes>,
+    facts: facts::Memory<'a>,
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(world: &'a World<'a>) -> Self {
-        let (searches, queries, measures, hashes) = Default::default();
-        Evaluator { world, variables: Vec::new(), frame: 0, searches, queries, measures, hashes }
+        let (searches, queries, measures, hashes, facts) = Default::default();
+        Evaluator {
+            world,
+            variables: Vec::new(),
+            frame: 0,
+            searches,
+            queries,
+            measures,
+            hashes,
+            facts,
+        }
     }
 
     /// An anchor's sites, in source order within each sort.
@@ -120,6 +135,7 @@ impl<'a> Evaluator<'a> {
             rendered.fix = plan.fix.as_ref().map(|fix| this.render(fix, site, str::to_owned));
             Truth::True
         });
+        rendered.consulted = self.take_consulted(site, truth);
         (truth, rendered)
     }
 
@@ -251,8 +267,11 @@ impl<'a> Evaluator<'a> {
         let world = self.world;
         let search = |this: &mut Self, next: Next<'_, 'a>| {
             // A deleted file is a changed file too.
-            let documents =
-                world.files.iter().filter_map(|file| file.head.as_ref().or(file.base.as_ref()));
+            let documents = world
+                .files
+                .iter()
+                .filter(|file| !file.is_bystander)
+                .filter_map(|file| file.head.as_ref().or(file.base.as_ref()));
             any(documents.filter_map(|document| {
                 Some(this.anywhere_in(document, targets.get(document.language().name)?, next))
             }))

@@ -87,16 +87,22 @@ pub fn contents(text: &str) -> &str {
 
 impl<'a> Evaluator<'a> {
     pub(super) fn values(&mut self, value: &'a Value, subject: Site<'a>) -> Vals<'a> {
-        let mut values: Vals = smallvec![match &value.root {
+        let root = match &value.root {
             Root::Subject => Val::Site(subject),
             // It is unbound only where the fact that would bind it is unknown.
             Root::Variable(name) => self.variable(name).cloned().unwrap_or(Val::Unknown),
             Root::Text(text) => Val::Text(text.into()),
             Root::Number(number) => Val::Number(*number),
-            Root::Count(target) =>
-                self.count(target, subject).map_or(Val::Unknown, |count| Val::Number(count as f64)),
-        }];
-        for step in &value.steps {
+            Root::Count(target) => {
+                self.count(target, subject).map_or(Val::Unknown, |count| Val::Number(count as f64))
+            }
+        };
+        self.steps(root, &value.steps)
+    }
+
+    pub(super) fn steps(&mut self, root: Val<'a>, steps: &'a [Step]) -> Vals<'a> {
+        let mut values: Vals = smallvec![root];
+        for step in steps {
             for value in std::mem::take(&mut values) {
                 match (value, step) {
                     (Val::Site(site), _) => self.step(step, site, &mut values),
@@ -154,6 +160,7 @@ impl<'a> Evaluator<'a> {
                 .measure(decision, site, |own, inner| own + inner)
                 .map(|sum| Val::Number(sum + 1.0)),
             Step::Nesting(level) => self.measure(level, site, u32::max).map(Val::Number),
+            Step::Fact(fact) => return values.extend(self.fact(*fact, site)),
             Step::Field(name) => {
                 let children = node.into_iter().flat_map(Node::children);
                 return values.extend(

@@ -46,6 +46,11 @@ impl Correspondence {
         correspondence
     }
 
+    /// Whether this offset is in a definition that was moved whole.
+    pub fn is_moved(&self, version: Version, offset: usize) -> bool {
+        self.intact_at(version, offset).is_some_and(|intact| intact.moved.is_some())
+    }
+
     /// The intact definition that holds this offset.
     fn intact_at(&self, version: Version, offset: usize) -> Option<&moves::Intact> {
         let intact = self.intact.get(&version)?;
@@ -105,6 +110,19 @@ impl<'a> Keys<'a> {
                 mix(moved.unwrap_or(self.file), self.tokens(spot))
             }
         }
+    }
+
+    /// As [`Keys::identity`], but anything with a name keeps its key when the rest of it is edited.
+    pub fn qualified_name(&mut self, node: Node) -> u64 {
+        /// Real settings nest far less deep.
+        const MAX_NAMES: usize = 64;
+        if node.definition_name().is_some() || node.name().is_none() {
+            return self.identity(Spot::Node(node.id));
+        }
+        let around = self.document.enclosing(Around::Definition, node);
+        let outward = node.lineage().take(MAX_NAMES).take_while(|outer| *outer != around);
+        let names = outward.filter_map(Node::name);
+        names.fold(self.definition(around), |all, name| mix(all, self.node_tokens(name)))
     }
 
     pub fn tokens(&mut self, spot: Spot) -> u64 {

@@ -41,7 +41,13 @@ const STEPS: &[(&str, Step, Type, Needs, usize)] = &[
     ("target", Step::Fact(Fact::Target), Type::Site, ELSEWHERE, 200),
     ("definition", Step::Fact(Fact::Definition), Type::Site, ELSEWHERE, 300),
     ("reach", Step::Fact(Fact::Reach), Type::Site, ELSEWHERE, 2000),
-    ("twin", Step::Fact(Fact::Twin), Type::Site, ELSEWHERE.union(Needs::TWINS), 2000),
+    (
+        "twin",
+        Step::Fact(Fact::Twin),
+        Type::Site,
+        ELSEWHERE.union(Needs::TWINS).union(Needs::BEFORE),
+        2000,
+    ),
 ];
 
 const ELSEWHERE: Needs = Needs::SYNTAX.union(Needs::PROJECT);

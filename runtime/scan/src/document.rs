@@ -1,11 +1,14 @@
 //! One side of one file. Its text, lines and tree are each worked out when first asked for.
 
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use noticer_change::{Content, Snapshot};
-use noticer_languages::{Dialect, Language, Node, NodeId, TEXT, Traits, Tree, dialect_of};
+use noticer_languages::{Dialect, Kind, Language, Node, NodeId, TEXT, Traits, Tree, dialect_of};
 use noticer_report::{Region, Side};
+use rustc_hash::FxHashMap;
+
+use crate::shapes::Shapes;
 
 /// Columns are counted from the nearest multiple of this, so that a one-line bundle stays linear.
 const COLUMN_STRIDE: usize = 1024;
@@ -26,6 +29,7 @@ pub struct Document<'a> {
     pub hunks: OnceLock<Vec<Range<u32>>>,
     /// The ranges of bytes that are masked wherever the text is shown.
     pub secrets: OnceLock<Vec<Range<usize>>>,
+    pub shapes: Mutex<FxHashMap<Kind, Shapes>>,
 }
 
 /// Kinds of ancestor that are asked for so often that each has a table.
@@ -55,6 +59,7 @@ impl<'a> Document<'a> {
             ancestors: Default::default(),
             hunks: OnceLock::new(),
             secrets: OnceLock::new(),
+            shapes: Mutex::default(),
         }
     }
 
@@ -83,6 +88,10 @@ impl<'a> Document<'a> {
     pub fn tree(&self) -> Option<&Tree> {
         let (dialect, text) = (self.dialect?, self.content().ok()?);
         Some(self.tree.get_or_init(|| Tree::parse(dialect, text.clone(), self.for_queries)))
+    }
+
+    pub fn is_parsed(&self) -> bool {
+        self.tree.get().is_some()
     }
 
     pub fn node(&self, id: NodeId) -> Node<'_> {

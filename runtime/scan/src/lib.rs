@@ -15,6 +15,7 @@ mod project;
 mod ripple;
 mod scan;
 mod secrets;
+mod shapes;
 mod site;
 mod world;
 

@@ -16,8 +16,8 @@ use crate::introduced::keep_introduced;
 use crate::ledger::{syntax_gap, unused_allows, without_text};
 use crate::matching::{self, Match};
 use crate::project::Shelf;
-use crate::ripple;
 use crate::world::World;
+use crate::{ripple, shapes};
 
 pub struct Options<'a> {
     /// If there are any, only these files and folders are scanned.
@@ -65,6 +65,9 @@ pub fn scan(plans: &Plans, change: &Change, options: &Options) -> Report {
         if world.calls_for(Needs::HUNKS | Needs::BEFORE) {
             world.correspondence = Some(Correspondence::new(&world));
         }
+    }
+    if world.calls_for(Needs::TWINS) {
+        world.sketches = shapes::sketches(&world, &*change.head);
     }
     let world = &world;
     if let Some(correspondence) =

@@ -14,6 +14,7 @@ use crate::eval::Truth;
 use crate::gate::Gates;
 use crate::identity::Correspondence;
 use crate::project::{Project, Shelved};
+use crate::shapes::Sketch;
 
 pub struct World<'a> {
     pub plans: &'a Plans,
@@ -24,6 +25,8 @@ pub struct World<'a> {
     indexes: [FxHashMap<&'a str, usize>; 2],
     /// Renames and moves, if some rule that applies reads them while it matches.
     pub correspondence: Option<Correspondence>,
+    /// By path, if some rule that applies looks for twins.
+    pub sketches: Vec<(&'a str, Sketch)>,
     /// What any plan needs.
     pub needs: Needs,
     /// In the order of `LANGUAGES`.
@@ -90,6 +93,7 @@ impl<'a> World<'a> {
             shelves,
             indexes: Default::default(),
             correspondence: None,
+            sketches: Vec::new(),
             needs: plans.needs(),
             programs,
             use_gates,

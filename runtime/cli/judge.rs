@@ -1,18 +1,19 @@
 //! Seats the models, and `noticer judge`: decides leads that `run --leads` wrote.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use indicatif::{ProgressBar, ProgressStyle};
 use noticer_change::{Workspace, decode};
 use noticer_compiler::plan::Plans;
 use noticer_grammar::Severity;
-use noticer_judge::{Ladder, Precedents, Seats, Session};
-use noticer_models::{Model, Origin, Tuning, UserSettings};
+use noticer_judge::{Ladder, Precedents, Progress, Seats, Session};
+use noticer_models::{Model, Origin, UserSettings};
 use noticer_report::{Precedent, Report};
 use serde::{Deserialize, Serialize};
 
-use crate::{Exit, args, rulebook, run};
+use crate::{Exit, args, output, rulebook, run};
 
 const LEADS_VERSION: u32 = 1;
 
@@ -41,58 +42,97 @@ impl Default for Settings {
     }
 }
 
+/// The models that one source of settings names.
+struct Named<'a> {
+    origin: Origin,
+    screen: &'a [String],
+    deep: &'a [String],
+}
+
+impl<'a> Named<'a> {
+    fn new(
+        origin: Origin,
+        model: &'a Option<String>,
+        deep_model: &'a Option<String>,
+        panel: &'a [String],
+    ) -> Self {
+        // CI sets a variable that it withholds to the empty string.
+        let given = |spec: &'a Option<String>| {
+            if spec.as_deref() == Some("") { &[] } else { spec.as_slice() }
+        };
+        let deep = if panel.is_empty() { given(deep_model) } else { panel };
+        Named { origin, screen: given(model), deep }
+    }
+}
+
 pub struct Judge {
     seats: Seats,
     session: Session,
+    bar: ProgressBar,
 }
 
 impl Judge {
-    /// There is none unless some model is named. Flags beat the repository, which beats the user's file.
+    /// There is none unless some model is named. For each seat, flags beat the repository, which beats the
+    /// user's file. A seat that none of them fills takes the other's model.
     pub fn seat(workspace: &Workspace, flags: &args::Models) -> Result<Option<Judge>> {
         let (repository, user) = (rulebook::settings(workspace)?, UserSettings::load()?);
-        let (table, tunings): (_, &BTreeMap<String, Tuning>) =
-            (&repository.judge, &repository.models);
-        let models = |choices: [&[String]; 3]| -> Result<Vec<Model>> {
-            let origins = [Origin::User, Origin::Repository, Origin::User];
-            let is_set = |specs: &[String]| specs.iter().any(|spec| !spec.is_empty());
-            let Some((specs, origin)) =
-                choices.into_iter().zip(origins).find(|(specs, _)| is_set(specs))
-            else {
-                return Ok(Vec::new());
-            };
-            let tuning = |spec: &String| tunings.get(spec).cloned().unwrap_or_default();
-            specs.iter().map(|spec| Ok(Model::new(spec, origin, &user, tuning(spec))?)).collect()
-        };
-        let cheap = || models([&flags.model, &table.model, &user.model].map(Option::as_slice));
-        let deep = || {
-            models([&flags.deep_model, &table.deep_model, &user.deep_model].map(Option::as_slice))
-        };
-        let panel = || match flags.deep_model.is_some() {
-            true => models([&flags.panel, &[], &[]]),
-            false => models([&flags.panel, &table.panel, &user.panel]),
-        };
-        let first = |choices: [&dyn Fn() -> Result<Vec<Model>>; 3]| {
-            let is_answer = |found: &Result<Vec<Model>>| !found.as_ref().is_ok_and(Vec::is_empty);
-            choices.into_iter().map(|choice| choice()).find(is_answer).unwrap_or(Ok(Vec::new()))
-        };
-        let Some(screen) = first([&cheap, &deep, &panel])?.into_iter().next() else {
+        let table = &repository.judge;
+        let sources = [
+            Named::new(Origin::User, &flags.model, &flags.deep_model, &flags.panel),
+            Named::new(Origin::Repository, &table.model, &table.deep_model, &table.panel),
+            Named::new(Origin::User, &user.model, &user.deep_model, &user.panel),
+        ];
+        let screen =
+            sources.iter().find(|it| !it.screen.is_empty()).map(|it| (it.screen, it.origin));
+        let deep = sources.iter().find(|it| !it.deep.is_empty()).map(|it| (it.deep, it.origin));
+        let Some((screen, deep)) = screen.or(deep).zip(deep.or(screen)) else {
             if flags.estimate {
                 bail!("--estimate needs a model; name one with --model");
             }
             return Ok(None);
         };
-        let ladder = Ladder {
-            trust_confirmations: table.trust_confirmations,
-            trust_dismissals: table.trust_dismissals,
+        let model = |spec: &String, origin| {
+            Model::new(
+                spec,
+                origin,
+                &user,
+                repository.models.get(spec).cloned().unwrap_or_default(),
+            )
         };
-        let seats = Seats { screen, deep: first([&panel, &deep, &cheap])?, ladder };
+        let seats = Seats {
+            screen: model(&screen.0[0], screen.1)?,
+            deep: deep.0.iter().map(|spec| model(spec, deep.1)).collect::<Result<_, _>>()?,
+            ladder: Ladder {
+                trust_confirmations: table.trust_confirmations,
+                trust_dismissals: table.trust_dismissals,
+            },
+        };
         let cache = cache_folder().filter(|_| !flags.no_cache);
-        let session = Session::new(cache, flags.budget.unwrap_or(table.budget), flags.estimate);
-        Ok(Some(Judge { seats, session }))
+        let bar = ProgressBar::new(0);
+        let session = Session::new(cache, flags.budget.unwrap_or(table.budget), flags.estimate)
+            .watched(shown_on(bar.clone()));
+        Ok(Some(Judge { seats, session, bar }))
     }
 
     pub fn decide(&self, report: &mut Report, precedents: &Precedents) {
         noticer_judge::judge(report, precedents, &self.seats, &self.session);
+        self.bar.finish_and_clear();
+    }
+}
+
+/// The bar is first drawn when a model is asked, and only on a terminal.
+fn shown_on(bar: ProgressBar) -> impl Fn(Progress) + Send + Sync {
+    move |progress| match progress {
+        Progress::Asked(votes) => {
+            if bar.length() == Some(0) {
+                let style =
+                    ProgressStyle::with_template("Judging {bar:30} {pos}/{len} votes, {elapsed}");
+                bar.set_style(style.expect("a fixed template"));
+                bar.enable_steady_tick(Duration::from_secs(1));
+            }
+            bar.inc_length(votes);
+        }
+        Progress::Ended(votes) => bar.inc(votes),
     }
 }
 
@@ -134,8 +174,7 @@ pub fn write_leads(
 ) -> Result<()> {
     let (report, precedents) = (report.clone(), precedents.clone());
     let file = LeadsFile { leads_version: LEADS_VERSION, fail_on, precedents, report };
-    std::fs::write(path, serde_json::to_vec(&file)?)
-        .with_context(|| format!("cannot write the leads to {}", path.display()))
+    output::write_file(path, &serde_json::to_vec(&file)?)
 }
 
 pub fn judge(workspace: &Workspace, arguments: &args::Judge) -> Result<Exit> {

@@ -36,11 +36,16 @@ impl Ladder {
         match screen {
             _ if !deep.is_empty() => majority(deep),
             Some(Err(why)) => Outcome::Undecided(why.clone()),
-            Some(Ok(vote)) if severity < Severity::Error && self.trusts(vote) => {
+            Some(Ok(vote)) if self.has_shortcut(severity) && self.trusts(vote) => {
                 Outcome::Decided(vote)
             }
             _ => Outcome::Escalate,
         }
+    }
+
+    /// Whether some answer of the screening model would stand.
+    pub(crate) fn has_shortcut(&self, severity: Severity) -> bool {
+        severity < Severity::Error && (self.trust_confirmations || self.trust_dismissals)
     }
 
     fn trusts(&self, vote: &Vote) -> bool {

@@ -13,5 +13,5 @@ mod review;
 
 pub use case::{Case, Precedents};
 pub use ladder::{Ballot, Ladder, Outcome};
-pub use poll::Session;
+pub use poll::{Progress, Session};
 pub use review::{Seats, judge};

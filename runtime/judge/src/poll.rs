@@ -13,11 +13,22 @@ use crate::case::Case;
 use crate::ladder::Ballot;
 use crate::{prompt, reply};
 
-const CONCURRENT_CALLS: usize = 16;
-/// A model's thinking counts against its output.
-const THINKING_TOKENS: u64 = 4_000;
-const MAX_VERDICT_TOKENS: u64 = 400;
+const MAX_VERDICT_TOKENS: u32 = 400;
 const USUAL_VERDICT_TOKENS: u64 = 100;
+const TOO_LONG: &str = "its context is too long for the model";
+const REFUSED: &str = "the model refused";
+pub(crate) const ONLY_ESTIMATES: &str = "this run only estimates";
+
+/// A number of votes that a model was just asked for, or that just ended.
+pub enum Progress {
+    Asked(u64),
+    Ended(u64),
+}
+
+/// Whether the model would not take this lead, though another might.
+pub(crate) fn was_declined(ballot: &Ballot) -> bool {
+    ballot.as_ref().is_err_and(|why| why == TOO_LONG || why.starts_with(REFUSED))
+}
 
 /// What the polls of one run share.
 pub struct Session {
@@ -25,12 +36,24 @@ pub struct Session {
     pub(crate) budget: Budget,
     pub(crate) only_estimates: bool,
     usage: Mutex<Usage>,
+    watcher: Box<dyn Fn(Progress) + Send + Sync>,
 }
 
 impl Session {
     pub fn new(cache: Option<PathBuf>, budget: u64, only_estimates: bool) -> Session {
         let usage = Mutex::new(Usage { estimated: only_estimates, ..Usage::default() });
-        Session { cache: cache.map(Cache), budget: Budget::new(budget), only_estimates, usage }
+        let (cache, budget) = (cache.map(Cache), Budget::new(budget));
+        Session { cache, budget, only_estimates, usage, watcher: Box::new(drop) }
+    }
+
+    #[must_use]
+    pub fn watched(self, watcher: impl Fn(Progress) + Send + Sync + 'static) -> Session {
+        Session { watcher: Box::new(watcher), ..self }
+    }
+
+    pub(crate) fn remembers(&self, model: &Model, look: usize, case: &Case) -> bool {
+        let vote = |cache: &Cache| cache.get(case.key(model, look), case, model.name());
+        self.cache.as_ref().and_then(vote).is_some()
     }
 
     pub fn usage(&self) -> Usage {
@@ -46,16 +69,19 @@ impl Session {
             keys: cases.iter().map(|case| case.key(model, look)).collect(),
             ballots: cases.iter().map(|_| OnceLock::new()).collect(),
             spent: Mutex::new(vec![Spending::default(); cases.len()]),
-            fatal: OnceLock::new(),
         };
         let batches =
             prompt::batches(cases, (0..cases.len()).filter(|&at| !poll.recall(at)).collect());
         let queue = Mutex::new(batches.iter());
         let next = || queue.lock().unwrap().next();
+        let work = |batch: &Vec<usize>| {
+            poll.settle(batch, false);
+            (self.watcher)(Progress::Ended(batch.len() as u64));
+        };
+        batches.iter().for_each(|batch| (self.watcher)(Progress::Asked(batch.len() as u64)));
         std::thread::scope(|scope| {
-            for _ in 0..batches.len().min(CONCURRENT_CALLS) {
-                scope
-                    .spawn(|| std::iter::from_fn(next).for_each(|batch| poll.settle(batch, false)));
+            for _ in 0..batches.len().min(model.concurrency()) {
+                scope.spawn(|| std::iter::from_fn(next).for_each(work));
             }
         });
         let spent = poll.spent.into_inner().unwrap();
@@ -74,15 +100,13 @@ struct Poll<'a> {
     keys: Vec<u128>,
     ballots: Vec<OnceLock<Ballot>>,
     spent: Mutex<Vec<Spending>>,
-    /// After a bad key or the like, no further call starts.
-    fatal: OnceLock<String>,
 }
 
 impl Poll<'_> {
     fn recall(&self, at: usize) -> bool {
         let cache = self.session.cache.as_ref();
         let vote =
-            cache.and_then(|cache| cache.get(self.keys[at], self.cases[at], &self.model.name()));
+            cache.and_then(|cache| cache.get(self.keys[at], self.cases[at], self.model.name()));
         let Some(vote) = vote else { return false };
         self.session.usage.lock().unwrap().cached_votes += 1;
         self.ballots[at].set(Ok(Vote { from_cache: true, ..vote })).is_ok()
@@ -95,25 +119,24 @@ impl Poll<'_> {
         let opinions =
             match self.call(batch, &cases, is_retry).map(|text| reply::read(&text, &cases)) {
                 Ok(Some(opinions)) => opinions,
-                Err(Failure::Fatal(why)) => return give_up(self.fatal.get_or_init(|| why)),
-                Err(Failure::Other(why)) => return give_up(&why),
+                Err(Failure::Fatal(why) | Failure::Other(why)) => return give_up(&why),
                 _ if batch.len() > 1 => {
                     return batch
                         .chunks(batch.len().div_ceil(2))
                         .for_each(|half| self.settle(half, is_retry));
                 }
-                Err(Failure::TooLong) => return give_up("its context is too long for the model"),
-                Err(Failure::Refused(why)) => return give_up(&format!("the model refused: {why}")),
+                Err(Failure::TooLong) => return give_up(TOO_LONG),
+                Err(Failure::Refused(why)) => return give_up(&format!("{REFUSED}: {why}")),
                 Err(Failure::Cut) => vec![Err("the model's reply was cut short".to_owned())],
                 Ok(None) => vec![Err("the model's reply was malformed".to_owned())],
             };
         let (name, mut again) = (self.model.name(), Vec::new());
         for (&at, opinion) in batch.iter().zip(opinions) {
             let ballot = opinion.and_then(|opinion| {
-                let vote = opinion.vote(self.cases[at], &name)?;
+                let vote = opinion.vote(self.cases[at], name)?;
                 let cache = self.session.cache.as_ref();
                 let earlier =
-                    cache.and_then(|c| c.put(self.keys[at], &opinion, self.cases[at], &name));
+                    cache.and_then(|c| c.put(self.keys[at], &opinion, self.cases[at], name));
                 Ok(earlier.unwrap_or(vote))
             });
             match ballot {
@@ -132,9 +155,6 @@ impl Poll<'_> {
     }
 
     fn call(&self, batch: &[usize], cases: &[&Case], is_retry: bool) -> Result<String, Failure> {
-        if let Some(why) = self.fatal.get() {
-            return Err(Failure::Fatal(why.clone()));
-        }
         let (rules, schema) = (prompt::rules(cases), prompt::schema());
         let question = prompt::question(cases) + if is_retry { prompt::SECOND_TRY } else { "" };
         let parts = [prompt::INSTRUCTIONS, &rules, &question, &schema.to_string()];
@@ -142,25 +162,24 @@ impl Poll<'_> {
         let output = USUAL_VERDICT_TOKENS * leads;
         if self.session.only_estimates {
             self.record(batch, &Tokens { input, cached: 0, cache_written: 0, output }, 1, 0);
-            return Err(Failure::Other("this run only estimates".into()));
+            return Err(Failure::Other(ONLY_ESTIMATES.into()));
         }
-        let budget = &self.session.budget;
-        let granted = budget
-            .reserve(input + output, input + THINKING_TOKENS + MAX_VERDICT_TOKENS * leads)
-            .ok_or(Failure::Other("the token budget is spent; raise it with --budget".into()))?;
-        let start = Instant::now();
-        let answer = self.model.ask(&Prompt {
+        let prompt = Prompt {
             prefix: &[prompt::INSTRUCTIONS, &rules],
             question: &question,
             schema: &schema,
-            max_output_tokens: (granted - input) as u32,
-        });
+            max_output_tokens: MAX_VERDICT_TOKENS * leads as u32,
+        };
+        let (budget, cap) = (&self.session.budget, u64::from(self.model.output_cap(&prompt)));
+        let granted = budget
+            .reserve(input + output.min(cap), input + cap)
+            .ok_or(Failure::Other("the token budget is spent; raise it with --budget".into()))?;
+        let start = Instant::now();
+        let answer = self.model.ask_within(&prompt, (granted - input) as u32);
         let time = start.elapsed().as_millis() as u64;
-        let spent = self.record(batch, &answer.tokens, answer.calls.into(), time).tokens();
-        // A server that reports no usage must not make the budget endless.
         budget.settle(
             granted,
-            if spent == 0 && answer.reply.is_ok() { input + output } else { spent },
+            self.record(batch, &answer.tokens, answer.calls.into(), time).tokens(),
         );
         answer.reply
     }

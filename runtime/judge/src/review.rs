@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use noticer_grammar::{Severity, Tier};
+use noticer_grammar::Tier;
 use noticer_models::{Model, estimate_tokens};
 use noticer_report::{Citation, Excerpt, Finding, Gap, Region, Report, Verdict};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::case::{Case, Precedents};
 use crate::ladder::{Ballot, Ladder, Outcome};
-use crate::poll::Session;
+use crate::poll::{ONLY_ESTIMATES, Session, was_declined};
 use crate::{prompt, reply};
 
 pub struct Seats {
@@ -17,6 +17,16 @@ pub struct Seats {
     /// The deep model, or the members of a panel. There is at least one.
     pub deep: Vec<Model>,
     pub ladder: Ladder,
+}
+
+impl Seats {
+    /// Each member of the deep seat, and how often the same model has looked before it.
+    fn deep_looks(&self) -> impl Iterator<Item = (&Model, usize)> {
+        self.deep.iter().enumerate().map(|(seat, model)| {
+            let earlier = std::iter::once(&self.screen).chain(&self.deep[..seat]);
+            (model, earlier.filter(|other| other.identity() == model.identity()).count())
+        })
+    }
 }
 
 #[derive(Clone, Default)]
@@ -44,6 +54,7 @@ pub fn judge(report: &mut Report, precedents: &Precedents, seats: &Seats, sessio
         climb(&cases, seats, session)
     });
 
+    let mut estimated = Vec::new();
     for (lead, ballots) in leads.into_iter().zip(lead_ballots) {
         let (path, line, rule) = (lead.path.clone(), Some(lead.region.line), lead.rule.clone());
         match decide(lead, &ballots, seats.ladder) {
@@ -51,11 +62,15 @@ pub fn judge(report: &mut Report, precedents: &Precedents, seats: &Seats, sessio
             (Ok(false), lead) => report.dismissed.extend(lead),
             (Err(why), lead) => {
                 let reason = format!("a lead of `{rule}` is undecided: {why}");
-                report.gaps.push(Gap { path, line, reason });
+                let gaps = if why == ONLY_ESTIMATES { &mut estimated } else { &mut report.gaps };
+                gaps.push(Gap { path, line, reason });
                 report.leads.extend(lead);
             }
         }
     }
+    // One gap is enough to keep an estimate from looking like a pass.
+    let reason = format!("{ONLY_ESTIMATES}, so no lead was put to a model");
+    report.gaps.extend(estimated.into_iter().min().map(|first| Gap { reason, ..first }));
     for (lead, ballots) in shadow.into_iter().zip(shadow_ballots) {
         report.shadow.extend(decide(lead, &ballots, seats.ladder).1);
     }
@@ -74,22 +89,29 @@ fn climb(cases: &[Option<Case>], seats: &Seats, session: &Session) -> Vec<Ballot
     let weight: u64 =
         open.iter().map(|(_, case)| estimate_tokens(&prompt::question(&[case])) + 1_000).sum();
     let is_ample = weight * (1 + seats.deep.len() as u64) < session.budget.left();
+    let has_other_model = seats.deep.iter().any(|deep| deep.identity() != seats.screen.identity());
+    // A lead that the screen once declined keeps the deep seat's verdict, and is not offered again.
+    let went_past_screen = |case: &Case| {
+        has_other_model
+            && seats.deep_looks().all(|(model, look)| session.remembers(model, look, case))
+            && !session.remembers(&seats.screen, 0, case)
+    };
+    let is_screened = |case: &Case| seats.ladder.screens(case.lead) && !went_past_screen(case);
     for group in open.chunk_by(|a, b| is_ample || a.1.lead.severity == b.1.lead.severity) {
         let (places, screened): (Vec<usize>, Vec<&Case>) =
-            group.iter().copied().filter(|(_, case)| seats.ladder.screens(case.lead)).unzip();
+            group.iter().copied().filter(|(_, case)| is_screened(case)).unzip();
         for (at, ballot) in places.into_iter().zip(session.poll(&seats.screen, 0, &screened)) {
             all[at].screen = Some(ballot);
         }
         let escalates = |&(at, case): &(usize, &Case)| {
-            let severity = case.lead.severity;
-            seats.ladder.outcome(severity, all[at].screen.as_ref(), &[]) == Outcome::Escalate
-                || session.only_estimates && severity == Severity::Error
+            let (severity, screen) = (case.lead.severity, all[at].screen.as_ref());
+            seats.ladder.outcome(severity, screen, &[]) == Outcome::Escalate
+                || has_other_model && screen.is_some_and(was_declined)
+                || session.only_estimates && !seats.ladder.has_shortcut(severity)
         };
         let (places, doubted): (Vec<usize>, Vec<&Case>) =
             group.iter().copied().filter(escalates).unzip();
-        for (seat, model) in seats.deep.iter().enumerate() {
-            let earlier = std::iter::once(&seats.screen).chain(&seats.deep[..seat]);
-            let look = earlier.filter(|other| other.identity() == model.identity()).count();
+        for (model, look) in seats.deep_looks() {
             for (&at, ballot) in places.iter().zip(session.poll(model, look, &doubted)) {
                 all[at].deep.push(ballot);
             }

@@ -11,6 +11,7 @@ use crate::server::Server;
 use crate::{Answer, Error, Failure, Prompt, Tokens, Tuning, UserSettings};
 
 const DEFAULT_TIMEOUT_SECONDS: f64 = 300.0;
+const DEFAULT_CONCURRENCY: usize = 16;
 /// What a write to Anthropic's five-minute cache costs, relative to fresh input.
 const CACHE_WRITE_FACTOR: f64 = 1.25;
 
@@ -120,15 +121,33 @@ impl Model {
         self.identity.clone()
     }
 
+    /// How many questions to ask it at once.
+    pub fn concurrency(&self) -> usize {
+        self.tuning.concurrency.unwrap_or(DEFAULT_CONCURRENCY)
+    }
+
+    /// The most tokens that an answer may take, thinking included.
+    pub fn output_cap(&self, prompt: &Prompt) -> u32 {
+        match &self.backend {
+            Backend::Server(server) => server.output_cap(prompt, &self.tuning),
+            Backend::Program(_) => prompt.max_output_tokens,
+        }
+    }
+
     /// Asks one question, and retries where the provider allows it.
     pub fn ask(&self, prompt: &Prompt) -> Answer {
+        self.ask_within(prompt, u32::MAX)
+    }
+
+    /// Like [`Model::ask`], and tells a server to stop at `limit` tokens if its usual cap is higher.
+    pub fn ask_within(&self, prompt: &Prompt, limit: u32) -> Answer {
         if let Some(failure) = self.fatal.get() {
             return Answer::failed(failure.clone(), 0);
         }
         let timeout =
             Duration::from_secs_f64(self.tuning.timeout.unwrap_or(DEFAULT_TIMEOUT_SECONDS));
         let mut answer = match &self.backend {
-            Backend::Server(server) => server.ask(prompt, &self.tuning, timeout),
+            Backend::Server(server) => server.ask(prompt, &self.tuning, limit, timeout),
             Backend::Program(program) => program.ask(prompt, timeout),
         };
         if answer.reply.as_ref().is_ok_and(|text| text.trim().is_empty()) {

@@ -66,7 +66,7 @@ impl Server {
         Self { api: endpoint.api, address, model: model.into(), key, is_openai: is_openai.into() }
     }
 
-    pub fn ask(&self, prompt: &Prompt, tuning: &Tuning, timeout: Duration) -> Answer {
+    pub fn ask(&self, prompt: &Prompt, tuning: &Tuning, limit: u32, timeout: Duration) -> Answer {
         let key = match &self.key {
             Ok(key) => key.as_deref(),
             Err(failure) => return Answer::failed(failure.clone(), 0),
@@ -75,8 +75,8 @@ impl Server {
         loop {
             calls += 1;
             let is_openai = self.is_openai.load(Ordering::Relaxed);
-            let rejection = match self.send(&self.request(prompt, tuning, is_openai), key, timeout)
-            {
+            let request = self.request(prompt, tuning, limit, is_openai);
+            let rejection = match self.send(&request, key, timeout) {
                 Ok(body) => return self.answer(&body, prompt, calls),
                 Err(rejection) => rejection,
             };
@@ -97,14 +97,15 @@ impl Server {
         }
     }
 
-    fn request(&self, prompt: &Prompt, tuning: &Tuning, is_openai: bool) -> Value {
-        let usual = if is_openai || self.api == Api::Anthropic {
-            HOSTED_THINKING
-        } else {
-            COMPATIBLE_THINKING
-        };
+    pub fn output_cap(&self, prompt: &Prompt, tuning: &Tuning) -> u32 {
+        let is_hosted = self.api == Api::Anthropic || self.is_openai.load(Ordering::Relaxed);
+        let usual = if is_hosted { HOSTED_THINKING } else { COMPATIBLE_THINKING };
         let room = tuning.thinking_room().unwrap_or(usual);
-        let cap = tuning.max_output_tokens.unwrap_or(prompt.max_output_tokens.saturating_add(room));
+        tuning.max_output_tokens.unwrap_or(prompt.max_output_tokens.saturating_add(room))
+    }
+
+    fn request(&self, prompt: &Prompt, tuning: &Tuning, limit: u32, is_openai: bool) -> Value {
+        let cap = self.output_cap(prompt, tuning).min(limit);
         let effort = tuning.effort.as_deref();
         match self.api {
             Api::Anthropic => anthropic::request(&self.model, prompt, effort, cap),

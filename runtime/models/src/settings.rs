@@ -68,6 +68,8 @@ pub struct Tuning {
     pub timeout: Option<f64>,
     /// The cap on a whole reply, thinking included.
     pub max_output_tokens: Option<u32>,
+    /// Calls at once. A server that queues them may need fewer, since waiting counts towards `timeout`.
+    pub concurrency: Option<usize>,
 }
 
 /// Each level of effort, and the tokens left for thinking at that level.
@@ -92,6 +94,7 @@ impl Tuning {
             output_price: self.output_price.or(other.output_price),
             timeout: self.timeout.or(other.timeout),
             max_output_tokens: self.max_output_tokens.or(other.max_output_tokens),
+            concurrency: self.concurrency.or(other.concurrency),
         }
     }
 
@@ -112,6 +115,8 @@ impl Tuning {
             "`timeout` must be above 0 and at most 86400 seconds".into()
         } else if self.max_output_tokens == Some(0) {
             "`max_output_tokens` must be above 0".into()
+        } else if self.concurrency.is_some_and(|calls| !(1..=64).contains(&calls)) {
+            "`concurrency` must be from 1 to 64".into()
         } else {
             return Ok(());
         };

@@ -8,14 +8,41 @@ use std::thread;
 
 use serde_json::Value;
 
+#[derive(Clone)]
 pub struct Request {
     pub path: String,
     pub headers: BTreeMap<String, String>,
     pub body: Value,
 }
 
-/// Answers each request with a status and a body, and returns the server's URL.
-pub fn serve(answer: impl Fn(&Request) -> (u16, String) + Send + Sync + 'static) -> String {
+#[derive(Clone)]
+pub struct Response {
+    status: u16,
+    headers: String,
+    body: String,
+}
+
+impl Response {
+    pub fn header(mut self, name: &str, value: &str) -> Response {
+        self.headers += &format!("{name}: {value}\r\n");
+        self
+    }
+}
+
+impl From<(u16, String)> for Response {
+    fn from((status, body): (u16, String)) -> Response {
+        Response { status, headers: String::new(), body }
+    }
+}
+
+impl From<Value> for Response {
+    fn from(body: Value) -> Response {
+        (200, body.to_string()).into()
+    }
+}
+
+/// Answers each request on a thread of its own, and returns the server's URL.
+pub fn serve<R: Into<Response>>(answer: impl Fn(&Request) -> R + Send + Sync + 'static) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
     let answer = Arc::new(answer);
@@ -23,8 +50,8 @@ pub fn serve(answer: impl Fn(&Request) -> (u16, String) + Send + Sync + 'static)
         for mut stream in listener.incoming().flatten() {
             let answer = answer.clone();
             thread::spawn(move || {
-                let (status, body) = answer(&read(&stream)?);
-                write!(stream, "HTTP/1.1 {status} X\r\nconnection: close\r\nretry-after-ms: 1\r\ncontent-length: {}\r\n\r\n{body}", body.len()).ok()
+                let Response { status, headers, body } = answer(&read(&stream)?).into();
+                write!(stream, "HTTP/1.1 {status} X\r\nconnection: close\r\n{headers}content-length: {}\r\n\r\n{body}", body.len()).ok()
             });
         }
     });

@@ -7,6 +7,7 @@ mod dossiers;
 mod examples;
 mod fixes;
 mod http;
+mod judge;
 mod properties;
-mod providers;
+mod server;
 mod support;

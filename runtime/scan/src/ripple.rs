@@ -8,17 +8,14 @@ use aho_corasick::AhoCorasick;
 use noticer_change::{Content, Snapshot};
 use noticer_compiler::plan::{Fact, Needs, Rule};
 use noticer_grammar::Mode;
-use noticer_languages::{Binding, Node, Sort, Traits, language_of};
+use noticer_languages::{Binding, Node, Slot, Sort, Traits, language_of};
 use noticer_report::Side;
 use rayon::prelude::*;
 
 use crate::document::{Around, Document};
 use crate::eval::{Evaluator, Probe};
-use crate::site::Spot;
+use crate::site::{Site, Spot};
 use crate::world::{File, World};
-
-/// How often a name may be exported again under another before the search gives up on it.
-const MAX_ALIASINGS: usize = 4;
 
 /// Whether the rule's matches in a file can change with other files.
 pub fn reaches(rule: &Rule) -> bool {
@@ -54,7 +51,7 @@ pub fn bystanders<'s>(world: &World, head: &'s dyn Snapshot) -> Vec<&'s str> {
         .collect();
     let mut known: BTreeSet<String> = waves.into_iter().filter_map(|wave| wave.name).collect();
     let (mut names, mut found) = (known.clone(), BTreeSet::new());
-    for _ in 0..MAX_ALIASINGS {
+    loop {
         let searcher = AhoCorasick::new(&names).expect("a change has too few names to overflow it");
         let visit = |&path: &&'s str| {
             let document = world.project(Side::Head).document(path)?;
@@ -84,6 +81,8 @@ pub fn bystanders<'s>(world: &World, head: &'s dyn Snapshot) -> Vec<&'s str> {
 fn waves<'a>(world: &'a World<'a>, file: &'a File<'a>) -> Vec<Wave> {
     let Some(base) = &file.base else { return Vec::new() };
     let (own, mut evaluator, mut waves) = (base.language(), Evaluator::new(world), Vec::new());
+    let whole: Sides = [&file.head, &file.base]
+        .map(|side| side.iter().map(|document| document.site(Spot::File)).collect());
     let mut definitions = None;
     for language in std::iter::once(own.name).chain(own.kin.iter().copied()) {
         let rules = world.plans.rules.iter().enumerate().filter(|(_, rule)| reaches(rule));
@@ -91,54 +90,56 @@ fn waves<'a>(world: &'a World<'a>, file: &'a File<'a>) -> Vec<Wave> {
             rules.filter_map(|(index, rule)| Some((index, rule.plans.get(language)?)))
         {
             for probe in Probe::all(world, own, plan) {
-                let mut differs = |[head, base_spots]: &[Vec<Spot>; 2]| {
-                    let mut read =
-                        |document: Option<&'a Document<'a>>, spots: &[Spot]| -> BTreeSet<u64> {
-                            spots
-                                .iter()
-                                .filter_map(|spot| {
-                                    Some(evaluator.reading(&probe, document?.site(*spot)))
-                                })
-                                .collect()
-                        };
-                    (!head.is_empty() || probe.sees_absence())
-                        && read(file.head.as_ref(), head) != read(Some(base), base_spots)
-                };
-                let whole = [file.head.iter().map(|_| Spot::File).collect(), vec![Spot::File]];
-                let names: Vec<Option<String>> = match probe.fact {
+                let mut add = |name| waves.push(Wave { rule, language, name });
+                match probe.fact {
                     // A new cycle is reported at the import that closes it.
-                    Fact::Reach => (!probe.is_relative() && differs(&whole))
-                        .then_some(None)
-                        .into_iter()
-                        .collect(),
-                    Fact::Target if differs(&whole) => module_names(base.path).map(Some).collect(),
-                    Fact::Target => Vec::new(),
+                    Fact::Reach if probe.is_relative() => {}
+                    Fact::Reach | Fact::Target if !differs(&mut evaluator, &probe, &whole) => {}
+                    Fact::Reach => add(None),
+                    Fact::Target => module_names(base.path).map(Some).for_each(add),
                     _ => {
-                        let definitions =
-                            definitions.get_or_insert_with(|| visible_definitions(file));
-                        let changed = definitions.iter().filter(|(_, spots)| differs(spots));
-                        let is_nameless = |name: &str| name.is_empty();
-                        let names = changed.flat_map(|(name, _)| match is_nameless(name) {
-                            true => module_names(base.path).collect(),
-                            false => vec![(*name).to_owned()],
-                        });
-                        names.map(Some).collect()
+                        for (name, sides) in definitions
+                            .get_or_insert_with(|| visible_definitions(&mut evaluator, file))
+                        {
+                            match differs(&mut evaluator, &probe, sides) {
+                                true if name.is_empty() => {
+                                    module_names(base.path).map(Some).for_each(&mut add)
+                                }
+                                true => add(Some((*name).to_owned())),
+                                false => {}
+                            }
+                        }
                     }
-                };
-                waves.extend(names.into_iter().map(|name| Wave { rule, language, name }));
+                }
             }
         }
     }
     waves
 }
 
-/// By name, the definitions at the head and at the base that other files could use. A name that is
-/// new has no users yet. One that importers may call as they please also stands under no name.
-fn visible_definitions<'a>(file: &'a File<'a>) -> BTreeMap<&'a str, [Vec<Spot>; 2]> {
-    let mut all: BTreeMap<&str, [Vec<Spot>; 2]> = BTreeMap::new();
+/// What stands for one thing at the head and at the base.
+type Sides<'a> = [Vec<Site<'a>>; 2];
+
+fn differs<'a>(evaluator: &mut Evaluator<'a>, probe: &Probe<'a>, [head, base]: &Sides<'a>) -> bool {
+    let mut read = |sites: &[Site<'a>]| {
+        let mut readings: Vec<_> =
+            sites.iter().map(|site| evaluator.reading(probe, *site)).collect();
+        readings.sort_unstable();
+        readings
+    };
+    (!head.is_empty() || probe.sees_absence()) && read(head) != read(base)
+}
+
+/// By name, the definitions that other files could use. A name that is new has no users yet. One that
+/// importers may call as they please also stands under no name.
+fn visible_definitions<'a>(
+    evaluator: &mut Evaluator<'a>,
+    file: &'a File<'a>,
+) -> BTreeMap<&'a str, Sides<'a>> {
+    let mut all: BTreeMap<&str, Sides> = BTreeMap::new();
+    let mut imported: BTreeMap<&str, [Vec<(&str, Site)>; 2]> = BTreeMap::new();
     for document in file.documents() {
-        let Some(tree) = document.tree() else { continue };
-        let is_local = |node: Node| document.enclosing(Around::Function, node).id != 0;
+        let (Some(tree), side) = (document.tree(), document.side as usize) else { continue };
         let is_visible =
             |binding: &&Binding| !matches!(binding.sort, Sort::Import(_) | Sort::Parameter);
         let named = tree
@@ -148,12 +149,29 @@ fn visible_definitions<'a>(file: &'a File<'a>) -> BTreeMap<&'a str, [Vec<Spot>; 
             .filter(is_visible)
             .map(|binding| (tree.node(binding.name).text(), tree.node(binding.declaration)));
         let nameless = (document.language().nameless_export)(tree.root()).map(|node| ("", node));
-        for (name, node) in named.chain(nameless).filter(|(_, node)| !is_local(*node)) {
-            let value = node
-                .child_in(noticer_languages::Slot::VALUE)
-                .filter(|value| value.is(Traits::DEFINITION));
-            all.entry(name).or_default()[document.side as usize]
-                .push(Spot::Node(value.unwrap_or(node).id));
+        for (name, node) in named
+            .chain(nameless)
+            .filter(|(_, node)| document.enclosing(Around::Function, *node).id == 0)
+        {
+            let value = node.child_in(Slot::VALUE).filter(|value| value.is(Traits::DEFINITION));
+            all.entry(name).or_default()[side]
+                .push(document.site(Spot::Node(value.unwrap_or(node).id)));
+        }
+        for import in &tree.scopes().imports {
+            if let Some(member) = &import.member {
+                imported.entry(member).or_default()[side]
+                    .push((&import.module, document.site(Spot::Node(import.node))));
+            }
+        }
+    }
+    // A name that the file hands on matters when it now comes from somewhere else.
+    for (name, [head, base]) in imported {
+        let is_rerouted = !head.is_empty() && !base.is_empty() && head[0].0 != base[0].0;
+        if is_rerouted || all.contains_key(name) && head.is_empty() != base.is_empty() {
+            for (_, site) in head.into_iter().chain(base) {
+                all.entry(name).or_default()[site.document.side as usize]
+                    .extend(evaluator.definitions(site));
+            }
         }
     }
     all.retain(|_, [_, base]| !base.is_empty());
@@ -179,11 +197,11 @@ fn holds_word(searcher: &AhoCorasick, text: &str) -> bool {
 /// The other names under which a file may hand these on.
 fn aliases(document: &Document, names: &BTreeSet<String>) -> Vec<String> {
     let Some(tree) = document.tree() else { return Vec::new() };
-    let renamed = |node: Node| {
-        let alias = node.field("alias")?;
-        let original = node.code_children().next()?.tokens().last()?;
-        names.contains(original.text()).then(|| alias.text().to_owned())
+    let aliases = tree.nodes().filter(|node| node.role() == "alias");
+    let renames = |alias: &Node| {
+        let original = alias.earlier_siblings().find(|node| node.is_code());
+        original.and_then(Node::name).is_some_and(|name| names.contains(name.text()))
+            || original.is_some_and(|original| names.contains(original.text()))
     };
-    let imports = tree.scopes().imports.iter().map(|import| import.node).collect::<BTreeSet<_>>();
-    imports.into_iter().flat_map(|id| tree.node(id).subtree()).filter_map(renamed).collect()
+    aliases.filter(renames).map(|alias| alias.text().to_owned()).collect()
 }

@@ -62,6 +62,10 @@ impl<'a> Probe<'a> {
 }
 
 impl<'a> Evaluator<'a> {
+    pub fn definitions(&mut self, site: Site<'a>) -> Vec<Site<'a>> {
+        self.fact(Fact::Definition, site).into_iter().flat_map(Val::sites).flatten().collect()
+    }
+
     /// Equal for two sites that the probe cannot tell apart.
     pub fn reading(&mut self, probe: &Probe<'a>, site: Site<'a>) -> u64 {
         let values = self.steps(Val::Site(site), probe.steps);

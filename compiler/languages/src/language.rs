@@ -47,6 +47,8 @@ pub struct Language {
     pub imports: fn(Node) -> Vec<Import>,
     /// Given a file's root, what it exports for importers to name as they please.
     pub nameless_export: for<'t> fn(Node<'t>) -> Option<Node<'t>>,
+    /// The ways to read an import's module, the most usual first.
+    pub module_readings: fn(&Import) -> Vec<String>,
     /// Where an import of the file at this path leads.
     pub locate: fn(&Import, &str, &dyn Files) -> Located,
 }
@@ -74,6 +76,7 @@ impl Language {
         title: |_| None,
         imports: |_| Vec::new(),
         nameless_export: |_| None,
+        module_readings: |import| vec![import.module.clone()],
         locate: |_, _, _| Located::default(),
     };
 

@@ -3,7 +3,9 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use crate::Tree;
+use serde_json::Value;
+
+use crate::{Import, Node, Tree};
 
 pub type Remembered = Arc<dyn Any + Send + Sync>;
 
@@ -38,4 +40,108 @@ pub struct Located {
     pub paths: Vec<String>,
     /// The segments of the imported name that are still to be looked up inside those files.
     pub rest: Vec<String>,
+}
+
+impl Located {
+    pub(crate) fn new(paths: Vec<String>, rest: &[impl AsRef<str>]) -> Located {
+        match paths.is_empty() {
+            true => Located::default(),
+            false => {
+                Located { paths, rest: rest.iter().map(|name| name.as_ref().into()).collect() }
+            }
+        }
+    }
+}
+
+/// Where an import stands in the file at `path`.
+pub(crate) fn node_of<'f>(import: &Import, path: &str, files: &'f dyn Files) -> Option<Node<'f>> {
+    let tree = files.tree(path)?;
+    ((import.node as usize) < tree.nodes().len()).then(|| tree.node(import.node))
+}
+
+/// The repository's root is the empty folder.
+pub(crate) fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+pub(crate) fn name_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// The folders that hold `path`, nearest first.
+pub(crate) fn folders_above(path: &str) -> impl Iterator<Item = &str> + Clone {
+    std::iter::successors(Some(folder_of(path)), |at| (!at.is_empty()).then(|| folder_of(at)))
+}
+
+/// A path that leaves the repository keeps its leading `..` or `/`, and so names no file.
+pub(crate) fn join(folder: &str, relative: &str) -> String {
+    if relative.starts_with('/') {
+        return relative.to_owned();
+    }
+    let mut parts = Vec::new();
+    for part in folder.split('/').chain(relative.split(['/', '\\'])) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => _ = parts.pop(),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
+/// What is left of `path` below `folder`, if it is that or lies in it.
+pub(crate) fn below<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
+    let rest = path.strip_prefix(folder)?;
+    if folder.is_empty() || rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+/// The files in a folder, at any depth.
+pub(crate) fn under<'f>(files: &'f dyn Files, folder: &str) -> &'f [String] {
+    let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+    let from = &files.paths()[files.paths().partition_point(|path| *path < prefix)..];
+    &from[..from.partition_point(|path| path.starts_with(&prefix))]
+}
+
+/// The files with this suffix that stand in the folder itself.
+pub(crate) fn directly_in<'f>(
+    files: &'f dyn Files,
+    folder: &'f str,
+    suffix: &'f str,
+) -> impl Iterator<Item = &'f String> {
+    under(files, folder)
+        .iter()
+        .filter(move |path| path.ends_with(suffix) && folder_of(path) == folder)
+}
+
+/// The files of this name in the folders that hold `path`, nearest first.
+pub(crate) fn files_above<'a>(
+    files: &'a dyn Files,
+    path: &'a str,
+    name: &'a str,
+) -> impl Iterator<Item = String> {
+    folders_above(path).map(|folder| join(folder, name)).filter(|path| files.exists(path))
+}
+
+/// A TOML file, or JSON that may have comments. One that is missing or broken is null.
+pub(crate) fn manifest(files: &dyn Files, path: &str) -> Arc<Value> {
+    remember(files, path, || {
+        let parse = |text| match path.ends_with(".toml") {
+            true => toml::from_str(text).ok(),
+            false => jsonc_parser::parse_to_serde_value(text, &Default::default()).ok(),
+        };
+        files.text(path).and_then(parse).unwrap_or(Value::Null)
+    })
+}
+
+/// A manifest's string, or the strings of its list.
+pub(crate) fn strings(value: &Value) -> impl DoubleEndedIterator<Item = &str> {
+    value
+        .as_array()
+        .map_or(std::slice::from_ref(value), Vec::as_slice)
+        .iter()
+        .filter_map(Value::as_str)
+}
+
+pub(crate) fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
 }

@@ -1,6 +1,7 @@
 //! Go.
 
 mod imports;
+mod modules;
 
 use crate::{Context, Dialect, Language, Node, Slot, Traits};
 
@@ -91,6 +92,7 @@ pub static GO: Language = Language {
     sequential: true,
     declares,
     imports: imports::imports,
+    locate: modules::locate,
     ..Language::BLANK
 };
 

@@ -11,3 +11,14 @@ pub fn imports(declaration: Node) -> Vec<Import> {
     let (module, member) = name.rsplit_once('.').unwrap_or(("", &name));
     vec![Import::member(declaration, module, member, None)]
 }
+
+/// The name as written, then each class around it, then its package.
+pub fn module_readings(import: &Import) -> Vec<String> {
+    let outer = |name: &String| {
+        let (outer, last) = name.rsplit_once('.')?;
+        let is_in_package =
+            last.starts_with(char::is_uppercase) || name.len() > import.module.len();
+        is_in_package.then(|| outer.to_owned())
+    };
+    std::iter::successors(Some(import.full_name(".")), outer).collect()
+}

@@ -1,6 +1,7 @@
 //! Java.
 
 mod imports;
+mod modules;
 
 use crate::{Context, Dialect, Language, Slot, Traits};
 
@@ -145,5 +146,7 @@ pub static JAVA: Language = Language {
          TypeNotPresentException UnsatisfiedLinkError UnsupportedOperationException VirtualMachineError Void",
     )],
     imports: imports::imports,
+    module_readings: imports::module_readings,
+    locate: modules::locate,
     ..Language::BLANK
 };

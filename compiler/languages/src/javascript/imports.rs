@@ -18,6 +18,16 @@ pub fn imports(node: Node) -> Vec<Import> {
     found
 }
 
+/// Whether the module is written with `node:`, which [`Import::module`] leaves out.
+pub fn is_builtin(node: Node) -> bool {
+    source(node).is_some_and(|source| contents(source).starts_with("node:"))
+}
+
+pub fn is_require(node: Node) -> bool {
+    node.field("function").is_some_and(|function| function.text() == "require")
+        || node.child_of_kind("import_require_clause").is_some()
+}
+
 /// The string that names the module.
 fn source(node: Node<'_>) -> Option<Node<'_>> {
     if node.kind_name() != "call_expression" {

@@ -1,6 +1,7 @@
 //! JavaScript and TypeScript, with JSX. Their grammars share most kinds, so they share the tables.
 
 mod imports;
+mod modules;
 
 use std::borrow::Cow;
 
@@ -182,6 +183,7 @@ const SHARED: Language = Language {
     declares,
     title,
     imports: imports::imports,
+    locate: modules::locate,
     nameless_export: imports::default_export,
     ..Language::BLANK
 };

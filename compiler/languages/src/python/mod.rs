@@ -1,6 +1,7 @@
 //! Python.
 
 mod imports;
+mod modules;
 
 use std::borrow::Cow;
 
@@ -102,6 +103,7 @@ pub static PYTHON: Language = Language {
     receivers: &["self", "cls"],
     spelling,
     imports: imports::imports,
+    locate: modules::locate,
     ..Language::BLANK
 };
 

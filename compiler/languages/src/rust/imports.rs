@@ -45,3 +45,10 @@ pub fn imports(declaration: Node) -> Vec<Import> {
     }
     found
 }
+
+/// Syntax does not say whether a path's last segment is a module or an item in one.
+pub fn module_readings(import: &Import) -> Vec<String> {
+    let outer =
+        (import.member.is_some() && !import.module.is_empty()).then(|| import.module.clone());
+    std::iter::once(import.full_name("::")).chain(outer).collect()
+}

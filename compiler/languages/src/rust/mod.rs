@@ -1,6 +1,7 @@
 //! Rust.
 
 mod imports;
+mod modules;
 
 use crate::{Context, Dialect, Language, Node, Slot, Traits};
 
@@ -121,6 +122,8 @@ pub static RUST: Language = Language {
     macro_readings: &[('(', "f(", ");"), ('[', "[", "];"), ('{', "{", "}")],
     declares,
     imports: imports::imports,
+    module_readings: imports::module_readings,
+    locate: modules::locate,
     ..Language::BLANK
 };
 

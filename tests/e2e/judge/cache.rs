@@ -62,7 +62,7 @@ fn another_context_rule_or_model_is_asked_afresh() {
     assert_eq!(calls(&MODEL), 1);
     for (old, new) in [("data private", "data large"), ("passport", "diary"), ("may leak", "leaks")]
     {
-        sandbox.write("../r.rules", RULES.replace(old, new));
+        sandbox.write("../plans", compiled(&RULES.replace(old, new)));
         assert_eq!(calls(&MODEL), 1);
     }
     assert_eq!(sandbox.git(&["status", "--short", "--ignored"]), "?? a.py\n");
@@ -93,7 +93,6 @@ fn a_cache_that_cannot_be_written_loses_no_verdict() {
 #[test]
 fn concurrent_runs_agree_even_if_the_model_does_not() {
     let (sandbox, both_asked) = (change(&["send(user)"]), Barrier::new(2));
-    sandbox.write("../config.toml", "");
     let server = Server::judging(move |call, lead| {
         both_asked.wait();
         if call.number == 0 { lead.confirm() } else { lead.dismiss() }

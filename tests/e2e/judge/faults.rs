@@ -217,7 +217,7 @@ fn a_command_that_fails_is_a_gap() {
 #[test]
 fn a_blocking_finding_outranks_a_gap() {
     let sandbox = mixed();
-    sandbox.write("noticer.toml", "[severity]\nno-eval = 'error'");
+    sandbox.write("../plans", compiled(&RULES.replace("mechanical", "mechanical severity error")));
     let report = review(&sandbox, &Server::new(|_| error(400, "odd")), &MODEL).exits(1).json();
     assert_eq!(report["complete"], false);
 }

@@ -112,7 +112,7 @@ fn a_panel_votes_blind_and_needs_a_majority_of_its_members() {
 #[test]
 fn a_shadow_lead_is_judged_but_neither_blocks_nor_leaves_a_gap() {
     let sandbox = change(&["wipe(user)"]);
-    sandbox.write("../r.rules", RULES.replace("severity error", "severity error shadow"));
+    sandbox.write("../plans", compiled(&RULES.replace("severity error", "severity error shadow")));
     review(&sandbox, &Server::new(|_| error(400, "odd")), &MODEL).exits(0);
     let report = review(&sandbox, &Server::confirming(), &MODEL).exits(0).json();
     assert_eq!(report["shadow"][0]["verdict"]["explanation"], "It is real.");

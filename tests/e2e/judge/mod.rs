@@ -9,6 +9,7 @@ mod prompts;
 mod settings;
 
 use std::process::Command;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use crate::server::Server;
@@ -38,6 +39,18 @@ const PROVIDERS: [&str; 2] = ["anthropic:small", "openai:small"];
 const MODEL: [&str; 2] = ["--model", "openai:small"];
 const TWO_MODELS: [&str; 4] = ["--model", "openai:small", "--deep-model", "anthropic:large"];
 
+/// Compiled once, since that takes a debug build far longer than a review does.
+static PLANS: LazyLock<Vec<u8>> = LazyLock::new(|| compiled(RULES));
+
+fn compiled(rules: &str) -> Vec<u8> {
+    let sandbox = Sandbox::folder();
+    sandbox
+        .write("r.rules", rules)
+        .noticer(&["compile", "--rules=r.rules", "-o", "plans"])
+        .exits(0);
+    sandbox.read("plans")
+}
+
 /// A function whose statements start on its second line.
 fn function(name: &str, statements: &[&str]) -> String {
     format!("def {name}(user):\n    {}\n", statements.join("\n    "))
@@ -46,7 +59,8 @@ fn function(name: &str, statements: &[&str]) -> String {
 /// A repository whose change adds one function, in `a.py`.
 fn change(statements: &[&str]) -> Sandbox {
     let sandbox = Sandbox::repo();
-    sandbox.write("../r.rules", RULES).commit("base").write("a.py", function("f", statements));
+    sandbox.write("../plans", &*PLANS).write("../config.toml", "");
+    sandbox.commit("base").write("a.py", function("f", statements));
     sandbox
 }
 
@@ -61,14 +75,11 @@ fn files_with_leads(count: usize) -> Sandbox {
 
 fn command(sandbox: &Sandbox, server: &Server, arguments: &[&str]) -> Command {
     let mut command = sandbox.command(BINARY);
-    server.serves(&mut command).args(["run", "--rules", "../r.rules"]).args(arguments);
+    server.serves(&mut command).args(["run", "--plan", "../plans"]).args(arguments);
     if !arguments.contains(&"--format") {
         command.args(["--format", "json"]);
     }
     command.env("NOTICER_CONFIG", sandbox.path("../config.toml"));
-    if !sandbox.path("../config.toml").exists() {
-        sandbox.write("../config.toml", "");
-    }
     command
 }
 

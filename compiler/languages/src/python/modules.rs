@@ -37,12 +37,10 @@ fn absolute(
         None => !under(files, &join(root, top)).is_empty(),
     };
     let own = roots(path, files);
-    let is_doubtful = |root: &str| {
-        is_required(top, path, files) || root == folder_of(path) && is_in_namespace(path, files)
-    };
-    let near: Vec<_> = (own.iter().filter(|(root, _)| has_top(&root)))
-        .filter(|(root, is_certain)| *is_certain || !is_doubtful(root))
-        .map(|(root, _)| root)
+    let is_doubtful = |root: &str| is_required(top, path, files) || is_namespace(root, path, files);
+    let near: Vec<_> = (own.iter().filter(|(_, root)| has_top(&root)))
+        .filter(|(why, root)| *why == Root::Declared || !is_doubtful(root))
+        .map(|(_, root)| root)
         .collect();
     // A regular package ends the search, while a namespace package goes on in every root.
     if let Some(root) = near.iter().find(|root| regular(root).is_some()) {
@@ -66,8 +64,10 @@ fn descend(root: &str, segments: &[&str], modules: usize, files: &dyn Files) -> 
         let here = init_file(&folder, files);
         let next = join(&folder, segment);
         let file = module_file(&next, files);
-        let is_there =
-            file.is_some() || under(files, &next).iter().any(|path| path.ends_with(".py"));
+        let is_there = file.is_some()
+            || under(files, &next)
+                .iter()
+                .any(|path| path.ends_with(".py") || path.ends_with(".pyi"));
         let is_attribute = || here.as_ref().is_some_and(|init| binds(init, segment, files));
         let is_member = at >= modules;
         if !is_there || is_member && is_attribute() {
@@ -116,8 +116,18 @@ fn module_file(stem: &str, files: &dyn Files) -> Option<String> {
     init_file(stem, files).or_else(|| source(stem, files))
 }
 
-/// The folders above a file that may be on the path, nearest first, each with whether it surely is.
-fn roots(path: &str, files: &dyn Files) -> Arc<Vec<(String, bool)>> {
+/// Why a folder may be on the path, in the order of the search.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Root {
+    /// It holds the file, which may be run as a script.
+    Script,
+    /// It holds the file's outermost package.
+    Package,
+    Declared,
+    Other,
+}
+
+fn roots(path: &str, files: &dyn Files) -> Arc<Vec<(Root, String)>> {
     remember(files, &format!("python {}", folder_of(path)), || {
         let (mut roots, mut in_package) = (Vec::new(), false);
         let folders: Vec<_> = folders_above(path).collect();
@@ -127,14 +137,22 @@ fn roots(path: &str, files: &dyn Files) -> Arc<Vec<(String, bool)>> {
             in_package = !is_project && (in_package || is_package);
             if is_project || folder.is_empty() && !is_package {
                 roots.extend(
-                    declared_roots(folder, files).into_iter().rev().map(|root| (root, true)),
+                    declared_roots(folder, files)
+                        .into_iter()
+                        .rev()
+                        .map(|root| (Root::Declared, root)),
                 );
             } else if !in_package {
-                let holds_package = at > 0 && init_file(folders[at - 1], files).is_some();
-                roots.push(((*folder).to_owned(), holds_package));
+                let why = match at.checked_sub(1).map(|inner| init_file(folders[inner], files)) {
+                    None => Root::Script,
+                    Some(Some(_)) => Root::Package,
+                    Some(None) => Root::Other,
+                };
+                roots.push((why, (*folder).to_owned()));
             }
         }
         roots.reverse();
+        roots.sort_by_key(|(why, _)| *why);
         roots
     })
 }
@@ -183,14 +201,16 @@ fn is_required(name: &str, path: &str, files: &dyn Files) -> bool {
         || files_above(files, path, "requirements.txt").any(lists)
 }
 
-/// Whether the file's own imports show that it is no script, though it has no `__init__.py` beside it.
-fn is_in_namespace(path: &str, files: &dyn Files) -> bool {
-    let shows_it = |import: &Import| {
-        let top = import.module.split('.').next().unwrap_or_default();
-        let is_around = folder_of(path).split('/').any(|folder| folder == top);
-        top.is_empty() || is_around && module_file(&join(folder_of(path), top), files).is_none()
+/// Whether the file's own imports treat a folder above it as a package, though it has no `__init__.py`.
+fn is_namespace(folder: &str, path: &str, files: &dyn Files) -> bool {
+    let shows_it = |import: &Import| match import.module.split('.').next().unwrap_or_default() {
+        "" => folder == folder_of(path),
+        top => {
+            folder.split('/').any(|part| part == top)
+                && module_file(&join(folder, top), files).is_none()
+        }
     };
-    *remember(files, &format!("python {path}"), || {
+    *remember(files, &format!("python {folder} {path}"), || {
         files.tree(path).is_some_and(|tree| tree.scopes().imports.iter().any(shows_it))
     })
 }

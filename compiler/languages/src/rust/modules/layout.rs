@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::cargo;
 use crate::modules::{directly_in, folder_of, folders_above, join, name_of, under};
-use crate::{Files, Node, Sort, remember};
+use crate::{Files, Node, Sort, Tree, remember};
 
 /// Ends a circle of `#[path]` attributes.
 const MAX_DEPTH: usize = 32;
@@ -71,6 +71,21 @@ impl Module {
             .filter(|item| item.name == name && item.inline == self.inline)
             .map(read)
             .collect()
+    }
+
+    /// Whether its file may have `mod` items.
+    pub fn is_parent(&self, files: &dyn Files) -> bool {
+        self.file.as_ref().is_some_and(|file| !mentioned(file, files).is_empty())
+    }
+
+    /// Its block in the tree of its file, or the root.
+    pub fn node<'t>(&self, tree: &'t Tree) -> Option<Node<'t>> {
+        self.inline.iter().try_fold(tree.root(), |outer, name| {
+            let bindings = tree.scopes().declared_in(outer.id, name);
+            bindings
+                .map(|binding| tree.node(binding.declaration))
+                .find(|item| item.kind_name() == "mod_item")
+        })
     }
 
     pub fn declares(&self, name: &str, files: &dyn Files) -> bool {

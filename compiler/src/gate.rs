@@ -85,7 +85,7 @@ impl<'a> Gates<'a, '_> {
             is_composed(step)
                 || matches!(
                     step,
-                    Text | Contents | Name | Title | Parent | Body | Comments | Field(_)
+                    Text | Contents | Name | Title | Parent | Body | Comments | Field(_) | Value
                 )
         };
         starts_here && value.steps.iter().all(stays)
@@ -160,7 +160,7 @@ impl<'a> Gates<'a, '_> {
 
 /// Whether the step puts a name together from segments of this file.
 fn is_composed(step: &Step) -> bool {
-    matches!(step, Step::Callee | Step::Fact(Fact::Module | Fact::Imported))
+    matches!(step, Step::Callee | Step::Key | Step::Fact(Fact::Module | Fact::Imported))
 }
 
 /// The text that every match of a regex contains.

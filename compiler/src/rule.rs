@@ -252,7 +252,11 @@ pub fn languages(names: &[Text], problems: &mut Vec<Problem>) -> Vec<&'static La
         }
         language
     };
-    names.iter().filter_map(find).collect()
+    let named: Vec<_> = names.iter().filter_map(find).collect();
+    let implied = LANGUAGES.iter().copied().filter(|language| {
+        !named.contains(language) && named.iter().any(|named| language.answers_to(named.name))
+    });
+    named.iter().copied().chain(implied).collect()
 }
 
 /// Of the problems in each language, those to show. A language that was not named may fail to fit,

@@ -97,7 +97,7 @@ impl<'db> Vocabulary<'db> {
         let items = definitions_of(self.db, self.rulebook, Name::new(self.db, word));
         let all = items.iter().filter_map(|item| Some((*item, definition(self.db, *item)?)));
         let names = |definition: &Definition| {
-            definition.languages.iter().any(|name| name.value == self.language.name)
+            definition.languages.iter().any(|name| self.language.answers_to(&name.value))
         };
         let applying =
             all.filter(|(_, definition)| definition.languages.is_empty() || names(definition));

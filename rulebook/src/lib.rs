@@ -18,8 +18,7 @@ macro_rules! files {
     };
 }
 
-pub const VOCABULARY: &[File] =
-    files!("vocabulary": "shared", "python", "javascript", "go", "rust", "java");
+pub const VOCABULARY: &[File] = files!("vocabulary": "shared", "python", "javascript", "go", "rust", "java", "json", "toml", "yaml");
 
 /// The groups that run with no set-up.
 pub const DEFAULT_GROUPS: &[File] = files!("rules": "errors", "security", "secrets", "slips");

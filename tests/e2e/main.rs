@@ -10,4 +10,5 @@ mod http;
 mod judge;
 mod properties;
 mod server;
+mod settings_files;
 mod support;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use bitflags::bitflags;
 
-use crate::{Dialect, Files, Import, Located, Node};
+use crate::{Dialect, Files, Import, Located, Node, Settings};
 
 pub struct Language {
     pub name: &'static str,
@@ -37,6 +37,10 @@ pub struct Language {
     /// For a macro's opening bracket, the code to put around its arguments so that they parse.
     /// The first entry also serves for a single argument.
     pub macro_readings: &'static [(char, &'static str, &'static str)],
+    /// For files of settings. They count as text, and are parsed only for a rule that reads their nodes.
+    pub settings: Option<Settings>,
+    /// What the grammar is given in place of a file's text. Nothing in it may move.
+    pub readable: fn(&str) -> Cow<[u8]>,
     /// A token's text with the differences that are only layout taken out.
     pub spelling: for<'t> fn(Node<'t>) -> Cow<'t, str>,
     /// Has the last word on whether an identifier in a binding slot declares a name.
@@ -71,6 +75,8 @@ impl Language {
         separator: ".",
         prelude: &[],
         macro_readings: &[],
+        settings: None,
+        readable: |text| Cow::Borrowed(text.as_bytes()),
         spelling: |token| Cow::Borrowed(token.text()),
         declares: |_| true,
         title: |_| None,
@@ -79,6 +85,16 @@ impl Language {
         module_readings: |import| vec![import.module.clone()],
         locate: |_, _, _| Located::default(),
     };
+
+    /// Whether its files are programs, rather than settings or plain text.
+    pub fn is_code(&self) -> bool {
+        !self.dialects.is_empty() && self.settings.is_none()
+    }
+
+    /// Whether a rule that names this takes the language. `text` takes all that is not code.
+    pub fn answers_to(&self, name: &str) -> bool {
+        self.name == name || name == crate::TEXT.name && !self.is_code()
+    }
 
     pub fn keyword_of(&self, kind: &str) -> Option<&'static str> {
         find_word(self.keywords, kind)

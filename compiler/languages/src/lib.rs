@@ -8,18 +8,23 @@ mod go;
 mod imports;
 mod java;
 mod javascript;
+mod json;
 mod language;
 mod modules;
 mod python;
 mod rust;
 mod scopes;
+mod settings;
+mod toml;
 mod tree;
+mod yaml;
 
 pub use dialect::{Dialect, Kind};
 pub use imports::{Import, Local};
 pub use language::{Context, Language, Slot, Traits};
 pub use modules::{Files, Located, Remembered, remember};
 pub use scopes::{Binding, Resolved, Scopes, Sort};
+pub use settings::Settings;
 pub use tree::{Node, NodeId, Path, TokenHashes, Tree};
 
 /// Stands for every file of no known language. It has lines but no syntax.
@@ -32,6 +37,9 @@ pub static LANGUAGES: &[&Language] = &[
     &go::GO,
     &rust::RUST,
     &java::JAVA,
+    &json::JSON,
+    &toml::TOML,
+    &yaml::YAML,
     &TEXT,
 ];
 

@@ -18,7 +18,7 @@ use crate::words::Meaning;
 const PRIMITIVES: &[(&str, Predicate, Needs, usize)] = &[
     ("file", Predicate::Place(Place::File), Needs::empty(), 0),
     ("line", Predicate::Place(Place::Line), Needs::TEXT, 0),
-    ("hunk", Predicate::Place(Place::Hunk), Needs::HUNKS.union(Needs::SYNTAX), 0),
+    ("hunk", Predicate::Place(Place::Hunk), Needs::HUNKS.union(Needs::TEXT), 0),
 ];
 
 pub fn primitives<'a>() -> impl Iterator<Item = &'a str> {
@@ -44,6 +44,10 @@ impl Lowering<'_> {
             PRIMITIVES.iter().find(|(word, ..)| *word == name)
         {
             self.spend(*cost, *needs);
+            // Only in code does it take tokens to tell an edit from layout.
+            if needs.contains(Needs::HUNKS) && self.vocabulary.language.is_code() {
+                self.spend(0, Needs::SYNTAX);
+            }
             return predicate.clone();
         }
         if let Some(fault) = self.vocabulary.unknown(name) {

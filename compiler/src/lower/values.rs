@@ -19,8 +19,11 @@ enum Type {
     Number,
 }
 
-/// The values that need no word, with what each gives, needs and costs.
-const STEPS: &[(&str, Step, Type, Needs, usize)] = &[
+/// A value's name and step, with what it gives, needs and costs.
+type Known = (&'static str, Step, Type, Needs, usize);
+
+/// The values that need no word.
+const STEPS: &[Known] = &[
     ("text", Step::Text, Type::Text, Needs::TEXT, 2),
     ("contents", Step::Contents, Type::Text, Needs::TEXT, 2),
     ("name", Step::Name, Type::Site, Needs::empty(), 1),
@@ -48,6 +51,12 @@ const STEPS: &[(&str, Step, Type, Needs, usize)] = &[
         ELSEWHERE.union(Needs::TWINS).union(Needs::BEFORE),
         2000,
     ),
+];
+
+/// Those of settings files. In code, these names are ordinary fields.
+const SETTINGS_STEPS: &[Known] = &[
+    ("key", Step::Key, Type::Text, Needs::SYNTAX, 6),
+    ("value", Step::Value, Type::Site, Needs::SYNTAX, 1),
 ];
 
 const ELSEWHERE: Needs = Needs::SYNTAX.union(Needs::PROJECT);
@@ -91,6 +100,7 @@ fn type_of(value: &Value) -> Type {
         | (None, Root::Number(_) | Root::Count(_)) => Type::Number,
         (Some(step), _) => STEPS
             .iter()
+            .chain(SETTINGS_STEPS)
             .find(|(_, known, ..)| known == step)
             .map_or(Type::Site, |(_, _, gives, ..)| *gives),
         (None, Root::Text(_)) => Type::Text,
@@ -135,10 +145,13 @@ impl Lowering<'_> {
         lowered
     }
 
+    fn known_step(&self, name: &str) -> Option<&'static Known> {
+        let own = SETTINGS_STEPS.iter().filter(|_| self.vocabulary.language.settings.is_some());
+        STEPS.iter().chain(own).find(|(known, ..)| *known == name)
+    }
+
     fn step(&mut self, name: &ast::Text) -> Step {
-        if let Some((_, step, _, needs, cost)) =
-            STEPS.iter().find(|(known, ..)| *known == name.value)
-        {
+        if let Some((_, step, _, needs, cost)) = self.known_step(&name.value) {
             self.spend(*cost, *needs);
             return step.clone();
         }
@@ -285,6 +298,7 @@ impl Lowering<'_> {
                 }),
                 _ => {
                     !is_value(first)
+                        && self.known_step(first).is_none()
                         && dialect.fields().contains(&first)
                         && subjects.any(|(kind, ..)| dialect.may_lack(kind, first))
                 }

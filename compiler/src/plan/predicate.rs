@@ -123,6 +123,9 @@ pub enum Step {
     Complexity(Box<Target>),
     Nesting(Box<Target>),
     Field(String),
+    /// In a file of settings: the dotted key, and an entry's value.
+    Key,
+    Value,
     Fact(Fact),
 }
 

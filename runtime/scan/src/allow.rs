@@ -7,7 +7,7 @@ use noticer_languages::{Node, Traits};
 use crate::document::Document;
 
 const MARK: &str = "noticer:";
-/// What opens a comment in a file of no known language.
+/// What opens a comment in a file that is not code.
 const OPENERS: [&str; 7] = ["<!--", "/*", "//", "--", "#", ";", "%"];
 
 pub struct Allow {
@@ -26,8 +26,11 @@ pub fn allows(document: &Document) -> Vec<Allow> {
     for at in memchr::memmem::find_iter(text.as_bytes(), MARK)
         .filter(|at| text[at + MARK.len()..].trim_start().starts_with("allow"))
     {
-        let placed =
-            if document.dialect.is_some() { in_code(document, at) } else { in_text(document, at) };
+        let placed = if document.language().is_code() {
+            in_code(document, at)
+        } else {
+            in_text(document, at)
+        };
         let Some((comment, excused)) = placed else { continue };
         let rest = text[at + MARK.len()..comment.end]
             .trim_start()
@@ -93,7 +96,7 @@ fn in_code(document: &Document, at: usize) -> Option<(Range<usize>, Range<usize>
     Some((range.clone(), statement.map_or(range, Node::extent)))
 }
 
-/// With no grammar, a statement is a line.
+/// Outside code, a statement is a line.
 fn in_text(document: &Document, at: usize) -> Option<(Range<usize>, Range<usize>)> {
     let line = document.line_of(at);
     let bytes = document.bytes_of(line..line + 1);

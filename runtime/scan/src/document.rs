@@ -94,6 +94,11 @@ impl<'a> Document<'a> {
         self.tree.get().is_some()
     }
 
+    /// The tree of a program. Settings are not parsed for what their lines can tell.
+    pub fn code(&self) -> Option<&Tree> {
+        self.language().is_code().then(|| self.tree())?
+    }
+
     pub fn node(&self, id: NodeId) -> Node<'_> {
         self.tree.get().expect("ids come from the tree").node(id)
     }

@@ -120,7 +120,7 @@ impl<'a> Clerk<'a> {
         let (document, range) = (self.document, site.range());
         let node = site.node().or_else(|| {
             let start = range.end - document.text()[range.clone()].trim_start().len();
-            Some(document.tree()?.covering(document.trimmed(start..range.end)))
+            Some(document.code()?.covering(document.trimmed(start..range.end)))
         })?;
         let named = Some(document.nearest(Around::Definition, node)).filter(|node| node.id != 0);
         named
@@ -131,7 +131,7 @@ impl<'a> Clerk<'a> {
     /// The lines of the imports and of the file's own variables that the shown lines use.
     fn declarations(&self, shown: &Lines) -> Lines {
         let document = self.document;
-        let Some(tree) = document.tree() else { return Lines::new() };
+        let Some(tree) = document.code() else { return Lines::new() };
         let scopes = tree.scopes();
         let nodes = shown.iter().flat_map(|&line| {
             let bytes = document.bytes_of(line..line + 1);

@@ -96,7 +96,7 @@ impl Files for Project<'_> {
     }
 
     fn tree(&self, path: &str) -> Option<&Tree> {
-        self.document(path)?.tree()
+        self.document(path)?.code()
     }
 
     fn remembered(&self, key: &str, work: &dyn Fn() -> Remembered) -> Remembered {

@@ -139,7 +139,7 @@ fn visible_definitions<'a>(
     let mut all: BTreeMap<&str, Sides> = BTreeMap::new();
     let mut imported: BTreeMap<&str, [Vec<(&str, Site)>; 2]> = BTreeMap::new();
     for document in file.documents() {
-        let (Some(tree), side) = (document.tree(), document.side as usize) else { continue };
+        let (Some(tree), side) = (document.code(), document.side as usize) else { continue };
         let is_visible =
             |binding: &&Binding| !matches!(binding.sort, Sort::Import(_) | Sort::Parameter);
         let named = tree
@@ -196,7 +196,7 @@ fn holds_word(searcher: &AhoCorasick, text: &str) -> bool {
 
 /// The other names under which a file may hand these on.
 fn aliases(document: &Document, names: &BTreeSet<String>) -> Vec<String> {
-    let Some(tree) = document.tree() else { return Vec::new() };
+    let Some(tree) = document.code() else { return Vec::new() };
     let aliases = tree.nodes().filter(|node| node.role() == "alias");
     let renames = |alias: &Node| {
         let original = alias.earlier_siblings().find(|node| node.is_code());

@@ -46,7 +46,8 @@ fn parse(dialect: &Dialect, text: &str, flawless: bool) -> Option<tree_sitter::T
             false => ControlFlow::Continue(()),
         };
         let options = ParseOptions::new().progress_callback(&mut stop);
-        let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
+        let bytes = (dialect.language.readable)(text);
+        let mut read = |offset: usize, _| bytes.get(offset..).unwrap_or_default();
         let tree = parser.parse_with_options(&mut read, None, Some(options))?;
         (!flawless || !tree.root_node().has_error()).then_some(tree)
     })

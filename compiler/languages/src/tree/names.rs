@@ -16,6 +16,9 @@ const MAX_SEGMENTS: usize = 32;
 impl<'t> Node<'t> {
     /// A definition's or variable's name, a call's or member's last segment, or an identifier itself.
     pub fn name(self) -> Option<Node<'t>> {
+        if self.language().settings.is_some() {
+            return self.key_segments().last();
+        }
         self.own_name().or_else(|| {
             let is_named_by_parent = self.is(Traits::DEFINITION) && self.fills(Slot::VALUE);
             self.parent().filter(|_| is_named_by_parent)?.own_name()

@@ -131,21 +131,26 @@ impl<'a> Evaluator<'a> {
     pub fn run(&mut self, plan: &'a Plan, site: Site<'a>) -> (Truth, Rendered) {
         let mut rendered = Rendered::default();
         let truth = self.all(&plan.filters, site, &mut |this| {
-            rendered.message = this.render(&plan.message, site, shorten);
-            rendered.fix = plan.fix.as_ref().map(|fix| this.render(fix, site, str::to_owned));
+            rendered.message = this.render(&plan.message, site, |value| shorten(&value.text()));
+            rendered.fix =
+                plan.fix.as_ref().map(|fix| this.render(fix, site, |value| value.source().into()));
             Truth::True
         });
         rendered.consulted = self.take_consulted(site, truth);
         (truth, rendered)
     }
 
-    fn render(&mut self, pieces: &'a [Piece], site: Site<'a>, show: fn(&str) -> String) -> String {
+    fn render(
+        &mut self,
+        pieces: &'a [Piece],
+        site: Site<'a>,
+        show: impl Fn(&Val) -> String,
+    ) -> String {
         let piece = |piece: &'a Piece| match piece {
             Piece::Text(text) => text.clone(),
-            Piece::Value(value) => self
-                .values(value, site)
-                .first()
-                .map_or("(none)".to_owned(), |value| show(&value.text())),
+            Piece::Value(value) => {
+                self.values(value, site).first().map_or("(none)".to_owned(), &show)
+            }
         };
         pieces.iter().map(piece).collect()
     }

@@ -33,7 +33,13 @@ pub enum Val<'a> {
 pub type Vals<'a> = SmallVec<[Val<'a>; 1]>;
 
 impl<'a> Val<'a> {
+    /// What is compared and shown: the source, but a setting's string has no quotes.
     pub fn text(&self) -> Cow<'_, str> {
+        let node = if let Val::Site(site) = self { site.node() } else { None };
+        node.and_then(Node::unquoted).map_or_else(|| self.source(), Cow::Borrowed)
+    }
+
+    pub fn source(&self) -> Cow<'_, str> {
         match self {
             Val::Site(site) => site.text().into(),
             Val::Nodes(document, ids) => joined(document, ids),
@@ -135,7 +141,13 @@ impl<'a> Evaluator<'a> {
         let node = site.node();
         let value = match step {
             Step::Text => Some(text(site.text())),
-            Step::Contents => Some(text(contents(site.text()))),
+            Step::Contents => {
+                Some(text(node.and_then(Node::unquoted).unwrap_or_else(|| contents(site.text()))))
+            }
+            Step::Key => {
+                node.map(|node| node.dotted_key().map_or(Val::Unknown, |key| Val::Text(key.into())))
+            }
+            Step::Value => node.and_then(Node::entry_value).map(at),
             Step::Path => Some(text(site.document.path)),
             Step::Lines => Some(Val::Number(site.lines().len() as f64)),
             Step::Comments => Some(Val::Text(comments::attached(site).into())),

@@ -42,7 +42,7 @@ fn between(
     correspondence: &Correspondence,
 ) -> (Hunks, Hunks) {
     let runs = LineDiff::new(base, head).runs;
-    let has_syntax = base.iter().chain(&head).all(|document| document.tree().is_some());
+    let has_syntax = base.iter().chain(&head).all(|document| document.code().is_some());
     let tokens = |document: Option<&Document>, side| {
         document.map_or(Vec::new(), |document| tokens(document, (file, side), correspondence))
     };
@@ -111,7 +111,7 @@ struct Token {
 /// The tokens outside intact definitions. One that opens a statement says so, and how deep where
 /// indentation decides, so that structure is compared although only tokens are.
 fn tokens(document: &Document, version: Version, correspondence: &Correspondence) -> Vec<Token> {
-    let Some(tree) = document.tree() else { return Vec::new() };
+    let Some(tree) = document.code() else { return Vec::new() };
     let (mut tokens, mut blocks, mut opening) = (Vec::new(), Vec::new(), 0);
     let mut id = 1;
     while id < tree.root().inner().end {

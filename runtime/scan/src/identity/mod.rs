@@ -39,7 +39,7 @@ impl Correspondence {
         world
             .files
             .par_iter()
-            .for_each(|file| file.documents().for_each(|document| _ = document.tree()));
+            .for_each(|file| file.documents().for_each(|document| _ = document.code()));
         let mut correspondence =
             Correspondence { renames: renames::find(world), ..Correspondence::default() };
         correspondence.intact = moves::find(world, &correspondence);
@@ -96,6 +96,10 @@ impl<'a> Keys<'a> {
         let site = self.document.site(spot);
         match site.node() {
             Some(node) if node.definition_name().is_some() => self.definition(node),
+            Some(node) if node.is_entry() && !node.is_in_array() => self.setting(node),
+            Some(node) if node.language().settings.is_some() && !node.is(Traits::COMMENT) => {
+                mix(self.setting(node), self.node_tokens(node))
+            }
             Some(node) if !node.is(Traits::COMMENT) => {
                 let around = self.definition(self.document.enclosing(Around::Definition, node));
                 mix(around, self.node_tokens(node))
@@ -114,8 +118,11 @@ impl<'a> Keys<'a> {
 
     /// As [`Keys::identity`], but anything with a name keeps its key when the rest of it is edited.
     pub fn qualified_name(&mut self, node: Node) -> u64 {
-        /// Real settings nest far less deep.
+        /// Real code nests far less deep.
         const MAX_NAMES: usize = 64;
+        if node.is_entry() {
+            return self.setting(node);
+        }
         if node.definition_name().is_some() || node.name().is_none() {
             return self.identity(Spot::Node(node.id));
         }
@@ -125,11 +132,15 @@ impl<'a> Keys<'a> {
         names.fold(self.definition(around), |all, name| mix(all, self.node_tokens(name)))
     }
 
+    fn setting(&self, node: Node) -> u64 {
+        xxh3_64_with_seed(node.dotted_key().unwrap_or_default().as_bytes(), self.file)
+    }
+
     pub fn tokens(&mut self, spot: Spot) -> u64 {
         let site = self.document.site(spot);
         match (site.node(), spot) {
             (Some(node), _) if !node.is(Traits::COMMENT) => self.node_tokens(node),
-            (_, Spot::File) => self.document.tree().map_or_else(
+            (_, Spot::File) => self.document.code().map_or_else(
                 || xxh3_64(site.text().as_bytes()),
                 |tree| self.node_tokens(tree.root()),
             ),

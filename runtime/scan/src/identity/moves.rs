@@ -107,7 +107,7 @@ fn definitions(world: &World, file: usize, renamed: &Correspondence) -> Vec<Defi
     for document in world.files[file].documents() {
         let mut keys = Keys::new(world, file, document, renamed);
         for node in document
-            .tree()
+            .code()
             .into_iter()
             .flat_map(|tree| tree.nodes())
             .filter(|node| node.definition_name().is_some())

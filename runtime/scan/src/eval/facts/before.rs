@@ -76,7 +76,14 @@ fn namesakes(document: &Document, kind: Kind, mut keys: Keys) -> FxHashMap<u64, 
         let node: Node = document.node(id);
         let signature =
             signature::of(node).map_or(0, |text| xxhash_rust::xxh3::xxh3_64(text.as_bytes()));
-        let marks = [keys.tokens(Spot::Node(id)), signature, 0];
+        let tokens = keys.tokens(Spot::Node(id));
+        // An array's items have no names, but most open with an entry that serves as one.
+        let siblings = node.parent().filter(|_| node.is_entry()).map(Node::children);
+        let opening = siblings.and_then(|mut siblings| siblings.find(|first| first.is_entry()));
+        let marks = match opening.map(|first| keys.tokens(Spot::Node(first.id))) {
+            Some(label) => [tokens.rotate_left(1) ^ label, label, 0],
+            None => [tokens, signature, 0],
+        };
         all.entry(keys.qualified_name(node)).or_default().push((id, marks));
     }
     all

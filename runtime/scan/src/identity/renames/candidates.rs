@@ -200,7 +200,7 @@ impl Symbol<'_> {
 
 impl<'a> Symbols<'a> {
     fn new(document: &'a Document) -> Option<Self> {
-        let tree = document.tree()?;
+        let tree = document.code()?;
         let mut uses: FxHashMap<_, Vec<_>> = FxHashMap::default();
         tree.nodes()
             .filter(|node| node.is(Traits::IDENTIFIER))

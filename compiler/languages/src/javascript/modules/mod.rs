@@ -102,10 +102,7 @@ impl Resolver<'_> {
 }
 
 /// Of keys that may each hold a `*`, the one that fits most closely, with what its `*` stands for.
-fn closest<'a, K: AsRef<str>, V>(
-    table: impl Iterator<Item = (K, V)>,
-    name: &'a str,
-) -> Option<(V, &'a str)> {
+fn closest<K: AsRef<str>, V>(table: impl Iterator<Item = (K, V)>, name: &str) -> Option<(V, &str)> {
     let fit = |(key, value): (K, V)| match key.as_ref().split_once('*') {
         None => (key.as_ref() == name).then_some(((usize::MAX, 0), value, "")),
         Some((before, after)) => {

@@ -8,7 +8,7 @@ use noticer_languages::{Kind, Traits};
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use crate::anchor::sorted;
-use crate::plan::{Anchor, Fact, Gate, Pattern, Predicate, Root, Step, Target, Test, Value};
+use crate::plan::{Anchor, Fact, Gate, Pattern, Place, Predicate, Root, Step, Target, Test, Value};
 use crate::words::Vocabulary;
 
 /// A node's name stands in the file's text, but a file's name need not.
@@ -16,14 +16,16 @@ use crate::words::Vocabulary;
 pub enum Subject {
     Node,
     Anything,
+    /// Neither its name nor its text need stand in the file.
+    Lint,
 }
 
 impl Subject {
     pub fn at(anchor: Option<&Anchor>) -> Subject {
-        if anchor.is_none_or(|anchor| anchor.places.is_empty()) {
-            Subject::Node
-        } else {
-            Subject::Anything
+        match anchor.map_or(&[][..], |anchor| &anchor.places) {
+            [] => Subject::Node,
+            places if places.contains(&Place::Lint) => Subject::Lint,
+            _ => Subject::Anything,
         }
     }
 }
@@ -41,6 +43,7 @@ struct Gates<'a, 'db> {
 impl<'a> Gates<'a, '_> {
     fn predicate(&mut self, predicate: &'a Predicate, subject: Subject) -> Gate {
         match predicate {
+            _ if subject == Subject::Lint => Gate::Open,
             Predicate::Kinds(kinds) => Gate::any(kinds.iter().map(|kind| self.keyword(*kind))),
             Predicate::Pattern(pattern) => {
                 self.nodes.extend(pattern.variables());

@@ -21,7 +21,8 @@ macro_rules! files {
 pub const VOCABULARY: &[File] = files!("vocabulary": "shared", "python", "javascript", "go", "rust", "java", "json", "toml", "yaml");
 
 /// The groups that run with no set-up.
-pub const DEFAULT_GROUPS: &[File] = files!("rules": "errors", "security", "secrets", "slips");
+pub const DEFAULT_GROUPS: &[File] =
+    files!("rules": "errors", "security", "secrets", "slips", "lint");
 
 /// The groups that a team turns on in `noticer.toml`.
 pub const OPTIONAL_GROUPS: &[File] = &[];

@@ -81,6 +81,9 @@ pub struct Run {
     /// Account for each changed file
     #[arg(short, long)]
     pub verbose: bool,
+    /// Read a linter's results from this SARIF file; repeat it for each
+    #[arg(long, value_name = "FILE", conflicts_with = "fix")]
+    pub lint: Vec<PathBuf>,
     /// Leave all leads undecided on purpose
     #[arg(long, conflicts_with = "estimate")]
     pub no_judge: bool,

@@ -5,6 +5,7 @@ mod check;
 mod fix;
 mod highlight;
 mod judge;
+mod lints;
 mod output;
 mod plans;
 mod rulebook;

@@ -9,11 +9,11 @@ use indicatif::{ProgressBar, ProgressStyle};
 use noticer_change::{Change, Selection, Workspace};
 use noticer_compiler::plan::Plans;
 use noticer_grammar::Severity;
-use noticer_report::{Gap, Report, TextOptions};
+use noticer_report::{Gap, Remark, Report, TextOptions};
 
 use crate::args::{self, Format};
 use crate::judge::{self, Judge};
-use crate::{Exit, fix, output, plans, rulebook};
+use crate::{Exit, fix, lints, output, plans, rulebook};
 
 /// A fix can uncover another, but two rules can also undo each other for ever.
 const MAX_FIX_ROUNDS: usize = 10;
@@ -32,9 +32,10 @@ pub fn run(workspace: &Workspace, arguments: &args::Run) -> Result<Exit> {
         .map(|path| within(workspace, &change, path))
         .collect::<Result<Vec<_>>>()?;
 
+    let lints = lints::read(workspace, &change, &plans, arguments)?;
     let judge = if arguments.no_judge { None } else { Judge::seat(workspace, &arguments.models)? };
     let dossiers = judge.is_some() || arguments.leads.is_some();
-    let mut report = scan(&plans, &change, &paths, dossiers);
+    let mut report = scan(&plans, &change, &paths, &lints.remarks, dossiers);
     for _ in 0..if arguments.fix { MAX_FIX_ROUNDS } else { 0 } {
         let applied = fix::apply(workspace, &change, &report.findings)?;
         if applied == 0 {
@@ -42,8 +43,10 @@ pub fn run(workspace: &Workspace, arguments: &args::Run) -> Result<Exit> {
         }
         output::note(&format!("Fixed {}.", output::count(applied, "finding")));
         change = read_change()?;
-        report = scan(&plans, &change, &paths, dossiers);
+        report = scan(&plans, &change, &paths, &lints.remarks, dossiers);
     }
+    report.gaps.extend(lints.gaps);
+    report.complete = report.gaps.is_empty();
     let precedents = judge::precedents(&plans, &report);
     if let Some(path) = &arguments.leads {
         judge::write_leads(path, &report, &precedents, arguments.fail_on)?;
@@ -95,7 +98,7 @@ pub fn read_input(path: &Path) -> std::io::Result<Vec<u8>> {
 }
 
 /// A path from the command line, relative to the root. One that names nothing would review nothing.
-fn within(workspace: &Workspace, change: &Change, given: &Path) -> Result<String> {
+pub fn within(workspace: &Workspace, change: &Change, given: &Path) -> Result<String> {
     let mut path = PathBuf::new();
     for part in std::env::current_dir()?.join(given).components() {
         if part == Component::ParentDir { _ = path.pop() } else { path.push(part) }
@@ -112,7 +115,13 @@ fn within(workspace: &Workspace, change: &Change, given: &Path) -> Result<String
     Ok(relative.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"))
 }
 
-fn scan(plans: &Plans, change: &Change, paths: &[String], dossiers: bool) -> Report {
+fn scan(
+    plans: &Plans,
+    change: &Change,
+    paths: &[String],
+    lints: &[Remark],
+    dossiers: bool,
+) -> Report {
     let (start, bar) = (Instant::now(), ProgressBar::hidden());
     bar.set_length(change.files.len() as u64);
     let shown = std::sync::Once::new();
@@ -131,7 +140,13 @@ fn scan(plans: &Plans, change: &Change, paths: &[String], dossiers: bool) -> Rep
     let report = noticer_scan::scan(
         plans,
         change,
-        &noticer_scan::Options { paths, dossiers, progress: &progress, ..Default::default() },
+        &noticer_scan::Options {
+            paths,
+            lints,
+            dossiers,
+            progress: &progress,
+            ..Default::default()
+        },
     );
     bar.finish_and_clear();
     report

@@ -8,6 +8,7 @@ mod examples;
 mod fixes;
 mod http;
 mod judge;
+mod lints;
 mod properties;
 mod server;
 mod settings_files;

@@ -19,6 +19,7 @@ const PRIMITIVES: &[(&str, Predicate, Needs, usize)] = &[
     ("file", Predicate::Place(Place::File), Needs::empty(), 0),
     ("line", Predicate::Place(Place::Line), Needs::TEXT, 0),
     ("hunk", Predicate::Place(Place::Hunk), Needs::HUNKS.union(Needs::TEXT), 0),
+    ("lint", Predicate::Place(Place::Lint), Needs::LINTS.union(Needs::TEXT), 0),
 ];
 
 pub fn primitives<'a>() -> impl Iterator<Item = &'a str> {

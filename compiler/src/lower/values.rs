@@ -35,6 +35,8 @@ const STEPS: &[Known] = &[
     ("role", Step::Role, Type::Text, Needs::SYNTAX, 1),
     ("binds", Step::Binds, Type::Text, Needs::SYNTAX, 1),
     ("lines", Step::Lines, Type::Number, Needs::TEXT, 2),
+    ("tool", Step::Tool, Type::Text, Needs::empty(), 1),
+    ("level", Step::Level, Type::Text, Needs::empty(), 1),
     ("module", Step::Fact(Fact::Module), Type::Text, Needs::SYNTAX, 6),
     ("imported", Step::Fact(Fact::Imported), Type::Text, Needs::SYNTAX, 6),
     ("origin", Step::Fact(Fact::Origin), Type::Text, Needs::SYNTAX, 8),

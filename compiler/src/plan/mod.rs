@@ -117,5 +117,7 @@ bitflags! {
         const PROJECT = 1 << 5;
         const BEFORE = 1 << 6;
         const TWINS = 1 << 7;
+        /// The results of other tools.
+        const LINTS = 1 << 8;
     }
 }

@@ -45,6 +45,7 @@ pub enum Place {
     File,
     Line,
     Hunk,
+    Lint,
 }
 
 /// The only sites at which a predicate can hold.
@@ -123,6 +124,9 @@ pub enum Step {
     Complexity(Box<Target>),
     Nesting(Box<Target>),
     Field(String),
+    /// Of another tool's result.
+    Tool,
+    Level,
     /// In a file of settings: the dotted key, and an entry's value.
     Key,
     Value,

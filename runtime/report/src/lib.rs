@@ -1,9 +1,10 @@
-//! The report of a run, and its output formats. This crate only renders.
+//! The report of a run, and its output formats. It also reads what other tools report.
 
 mod dossier;
 mod json;
 mod model;
 mod printable;
+mod remarks;
 mod snippet;
 mod summary;
 mod text;
@@ -13,5 +14,6 @@ pub use dossier::*;
 pub use json::json;
 pub use model::*;
 pub use printable::printable;
+pub use remarks::{Remark, Remarks, Span, Unit, is_absolute};
 pub use text::{TextOptions, text};
 pub use verdict::*;

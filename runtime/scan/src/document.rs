@@ -6,6 +6,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 use noticer_change::{Content, Snapshot};
 use noticer_languages::{Dialect, Kind, Language, Node, NodeId, TEXT, Traits, Tree, dialect_of};
 use noticer_report::{Region, Side};
+
+use crate::lints::Lint;
 use rustc_hash::FxHashMap;
 
 use crate::shapes::Shapes;
@@ -27,6 +29,8 @@ pub struct Document<'a> {
     ancestors: [OnceLock<Vec<NodeId>>; 4],
     /// Ranges of lines, counted from 0. That of a pure deletion is empty.
     pub hunks: OnceLock<Vec<Range<u32>>>,
+    /// What other tools say about the changed lines.
+    pub lints: Arc<[Lint<'a>]>,
     /// The ranges of bytes that are masked wherever the text is shown.
     pub secrets: OnceLock<Vec<Range<usize>>>,
     pub shapes: Mutex<FxHashMap<Kind, Shapes>>,
@@ -58,6 +62,7 @@ impl<'a> Document<'a> {
             comments: OnceLock::new(),
             ancestors: Default::default(),
             hunks: OnceLock::new(),
+            lints: Arc::default(),
             secrets: OnceLock::new(),
             shapes: Mutex::default(),
         }
@@ -65,7 +70,8 @@ impl<'a> Document<'a> {
 
     /// The same file with nothing loaded, for work whose memory should go when it is done.
     pub fn scratch(&self) -> Self {
-        Document::new(self.path, self.side, self.snapshot, self.for_queries)
+        let blank = Document::new(self.path, self.side, self.snapshot, self.for_queries);
+        Document { lints: self.lints.clone(), ..blank }
     }
 
     pub fn language(&self) -> &'static Language {

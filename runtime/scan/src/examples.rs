@@ -8,9 +8,12 @@ use noticer_compiler::CompiledRule;
 use noticer_compiler::plan::{Globs, Plans};
 use noticer_grammar::{Example, Expectation};
 use noticer_languages::{Dialect, Tree, dialect_of, language_named, language_of};
-use noticer_report::Finding;
+use noticer_report::{Finding, Remark, Remarks};
 
 use crate::{Options, scan};
+
+/// The file of an example that stands for `--lint`.
+const LINT_FILE: &str = "lint.sarif";
 
 /// A file of an example, as it is before and after.
 #[derive(Default)]
@@ -58,14 +61,27 @@ pub fn matches(compiled: &CompiledRule, example: &Example, files: &[ExampleFile]
         plans.rules[0].files = Globs::default();
     }
     let side = |text: fn(&ExampleFile) -> &Option<String>| -> BTreeMap<_, _> {
-        files.iter().filter_map(|file| Some((file.path.clone(), text(file).clone()?))).collect()
+        let reviewed = files.iter().filter(|file| file.path != LINT_FILE);
+        reviewed.filter_map(|file| Some((file.path.clone(), text(file).clone()?))).collect()
     };
     let report = scan(
         &plans,
         &Change::in_memory(side(|file| &file.base), side(|file| &file.head)),
-        &Options::default(),
+        &Options { lints: &lints(files).unwrap_or_default(), ..Options::default() },
     );
     [report.findings, report.leads].concat()
+}
+
+fn lints(files: &[ExampleFile]) -> Result<Vec<Remark>, String> {
+    let sarif =
+        files.iter().find(|file| file.path == LINT_FILE).and_then(|file| file.head.as_ref());
+    let Some(sarif) = sarif else { return Ok(Vec::new()) };
+    let remarks = Remarks::from_sarif(sarif).map_err(|why| format!("in {LINT_FILE}, {why}"))?;
+    let is_lost = |remark: &&Remark| files.iter().all(|file| file.path != remark.path);
+    match remarks.results.iter().find(is_lost) {
+        Some(lost) => Err(format!("{LINT_FILE} names `{}`, which is no file of it", lost.path)),
+        None => Ok(remarks.results),
+    }
 }
 
 fn names_its_files(example: &Example) -> bool {
@@ -110,6 +126,7 @@ pub fn files(compiled: &CompiledRule, example: &Example) -> Result<Vec<ExampleFi
             ));
         }
     }
+    lints(&files)?;
     Ok(files)
 }
 

@@ -10,6 +10,7 @@ mod gate;
 mod identity;
 mod introduced;
 mod ledger;
+mod lints;
 mod matching;
 mod project;
 mod ripple;
@@ -19,4 +20,5 @@ mod shapes;
 mod site;
 mod world;
 
+pub use lints::FALLBACK_RULE;
 pub use scan::{Options, scan};

@@ -2,10 +2,12 @@
 
 use noticer_compiler::plan::Plan;
 use noticer_grammar::Tier;
+use rustc_hash::FxHashSet;
 
 use crate::allow::{Allow, allows};
 use crate::document::Document;
 use crate::eval::{Evaluator, Rendered, Truth};
+use crate::lints::FALLBACK_RULE;
 use crate::site::{Site, Spot};
 use crate::world::World;
 
@@ -31,6 +33,7 @@ pub fn find<'a>(
 ) -> Matches {
     let mut matches = Matches { allows: allows(document), ..Matches::default() };
     let mut evaluator = Evaluator::new(world);
+    let mut taken = FxHashSet::default();
     for &(index, plan) in plans {
         let rule = &world.plans.rules[index];
         let mut found = Vec::new();
@@ -40,6 +43,9 @@ pub fn find<'a>(
                 (Truth::Unknown, _) if rule.tier == Tier::Mechanical => matches.unknown += 1,
                 (_, rendered) => found.push(Some(Match { rule: index, spot, rendered })),
             }
+        }
+        if rule.id != FALLBACK_RULE && !rule.shadow && !document.lints.is_empty() {
+            taken.extend(found.iter().flatten().map(|found| found.spot));
         }
         let mut allows = matches
             .allows
@@ -66,6 +72,10 @@ pub fn find<'a>(
         }
         matches.all.extend(found.into_iter().flatten());
     }
+    let yields = |found: &Match| {
+        taken.contains(&found.spot) && world.plans.rules[found.rule].id == FALLBACK_RULE
+    };
+    matches.all.retain(|found| !yields(found));
     matches
 }
 

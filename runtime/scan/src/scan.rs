@@ -5,7 +5,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use noticer_change::Change;
 use noticer_compiler::plan::{Needs, Plans};
 use noticer_grammar::{Mode, Tier};
-use noticer_report::{Finding, Gap, LedgerEntry, Report, Side, Status, UnusedAllow, VERSION};
+use noticer_report::{
+    Finding, Gap, LedgerEntry, Remark, Report, Side, Status, UnusedAllow, VERSION,
+};
 use rayon::prelude::*;
 
 use crate::document::Document;
@@ -17,11 +19,13 @@ use crate::ledger::{syntax_gap, unused_allows, without_text};
 use crate::matching::{self, Match};
 use crate::project::Shelf;
 use crate::world::World;
-use crate::{ripple, shapes};
+use crate::{lints, ripple, shapes};
 
 pub struct Options<'a> {
     /// If there are any, only these files and folders are scanned.
     pub paths: &'a [String],
+    /// The results of other tools, with paths relative to the root.
+    pub lints: &'a [Remark],
     /// Only tests turn the gates off, to show that they change nothing.
     pub use_gates: bool,
     /// Whether each lead gets its dossier.
@@ -32,7 +36,7 @@ pub struct Options<'a> {
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Options { paths: &[], use_gates: true, dossiers: false, progress: &|| () }
+        Options { paths: &[], lints: &[], use_gates: true, dossiers: false, progress: &|| () }
     }
 }
 
@@ -57,6 +61,7 @@ pub fn scan(plans: &Plans, change: &Change, options: &Options) -> Report {
             Shelf::new(side, &**snapshot, plans.needs().contains(Needs::QUERIES))
         });
     let mut world = World::new(plans, change, [&shelves[0], &shelves[1]], options.use_gates);
+    lints::attach(&mut world, options.lints);
     let is_all_new = world.files.iter().all(|file| file.base.is_none());
     if !is_all_new {
         for path in ripple::bystanders(&world, &*change.head) {
@@ -219,8 +224,10 @@ impl Outcome {
         documents: [Option<&Document>; 2],
         options: &Options,
     ) {
-        for (document, matches) in documents.into_iter().zip(std::mem::take(&mut self.matches)) {
+        for (document, mut matches) in documents.into_iter().zip(std::mem::take(&mut self.matches))
+        {
             let Some(document) = document else { continue };
+            lints::drop_repeats(world, document, &mut matches);
             let other = documents[document.side.other() as usize];
             let clerk = options.dossiers.then(|| Clerk::new(world, document, other));
             self.findings.extend(findings(world, file, document, matches, clerk));

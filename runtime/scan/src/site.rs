@@ -20,6 +20,8 @@ pub enum Spot {
     Line(u32),
     /// An index into the document's hunks.
     Hunk(u32),
+    /// An index into the document's lints.
+    Lint(u32),
     Node(NodeId),
 }
 
@@ -48,6 +50,7 @@ impl<'a> Site<'a> {
             Spot::File => Some(Place::File),
             Spot::Line(_) => Some(Place::Line),
             Spot::Hunk(_) => Some(Place::Hunk),
+            Spot::Lint(_) => Some(Place::Lint),
             Spot::Node(_) => None,
         }
     }
@@ -57,6 +60,7 @@ impl<'a> Site<'a> {
         match self.spot {
             Spot::File => 0..document.text().len(),
             Spot::Line(_) | Spot::Hunk(_) => document.bytes_of(self.lines()),
+            Spot::Lint(index) => document.lints[index as usize].range.clone(),
             Spot::Node(id) => document.trimmed(document.node(id).range()),
         }
     }
@@ -67,7 +71,7 @@ impl<'a> Site<'a> {
             Spot::File => 0..self.document.line_count(),
             Spot::Line(line) => line..line + 1,
             Spot::Hunk(index) => self.document.hunks()[index as usize].clone(),
-            Spot::Node(_) => self.document.lines_of(self.range()),
+            Spot::Node(_) | Spot::Lint(_) => self.document.lines_of(self.range()),
         }
     }
 

@@ -3,7 +3,7 @@
 use std::sync::{Mutex, OnceLock};
 
 use noticer_change::Change;
-use noticer_compiler::plan::{Needs, Plan, Plans, Predicate, Rule};
+use noticer_compiler::plan::{Needs, Place, Plan, Plans, Predicate, Rule};
 use noticer_languages::{LANGUAGES, Language};
 use noticer_report::Side;
 use rayon::prelude::*;
@@ -158,6 +158,10 @@ impl<'a> World<'a> {
         wanted: impl Fn(usize) -> bool,
     ) -> impl Iterator<Item = (usize, usize, &'a Plan)> {
         let is_excluded = self.plans.exclude.matches(document.path);
+        let has_lints = !document.lints.is_empty();
+        let has_sites = move |plan: &Plan| {
+            has_lints || plan.anchor.has_nodes() || plan.anchor.places != [Place::Lint]
+        };
         let takes = move |rule: usize| {
             let Rule { files, only_masks, .. } = &self.plans.rules[rule];
             !is_excluded
@@ -167,7 +171,7 @@ impl<'a> World<'a> {
         };
         let plans = self.program(document.language()).plans.iter().enumerate();
         plans
-            .filter(move |(_, (rule, _))| takes(*rule))
+            .filter(move |(_, (rule, plan))| has_sites(plan) && takes(*rule))
             .map(|(gate, (rule, plan))| (gate, *rule, *plan))
     }
 

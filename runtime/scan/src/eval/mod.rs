@@ -121,6 +121,7 @@ impl<'a> Evaluator<'a> {
         for place in &anchor.places {
             match place {
                 Place::File => spots.push(Spot::File),
+                Place::Lint => spots.extend((0..document.lints.len() as u32).map(Spot::Lint)),
                 Place::Line => spots.extend((0..document.line_count()).map(Spot::Line)),
                 Place::Hunk => spots.extend((0..document.hunks().len() as u32).map(Spot::Hunk)),
             }
@@ -130,8 +131,10 @@ impl<'a> Evaluator<'a> {
 
     pub fn run(&mut self, plan: &'a Plan, site: Site<'a>) -> (Truth, Rendered) {
         let mut rendered = Rendered::default();
+        let most = if site.lint().is_some() { MAX_SHOWN_OF_LINT } else { MAX_SHOWN };
         let truth = self.all(&plan.filters, site, &mut |this| {
-            rendered.message = this.render(&plan.message, site, |value| shorten(&value.text()));
+            rendered.message =
+                this.render(&plan.message, site, |value| shorten(&value.text(), most));
             rendered.fix =
                 plan.fix.as_ref().map(|fix| this.render(fix, site, |value| value.source().into()));
             Truth::True
@@ -294,14 +297,17 @@ impl<'a> Evaluator<'a> {
     }
 }
 
+/// The characters of a value that a message shows. A tool's own message is worth more room than code.
+const MAX_SHOWN: usize = 80;
+const MAX_SHOWN_OF_LINT: usize = 1000;
+
 /// A value as part of a one-line message.
-fn shorten(text: &str) -> String {
-    const MAX_CHARACTERS: usize = 80;
+fn shorten(text: &str, most: usize) -> String {
     let spaced =
         text.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
-    let mut characters: Vec<char> = spaced.take(MAX_CHARACTERS + 1).collect();
-    if characters.len() > MAX_CHARACTERS {
-        characters.splice(MAX_CHARACTERS - 1.., ['…']);
+    let mut characters: Vec<char> = spaced.take(most + 1).collect();
+    if characters.len() > most {
+        characters.splice(most - 1.., ['…']);
     }
     characters.into_iter().collect()
 }

@@ -125,7 +125,10 @@ impl<'a> Evaluator<'a> {
                 ),
                 (None, _) => self.starting_in(document, site.range(), target, visit),
             };
-        in_nodes || self.on_lines(document, || site.lines(), target, visit)
+        in_nodes
+            || self.on_lines(document, || site.lines(), target, visit)
+            || wants(target, Place::Lint)
+                && self.others(site, document.lints_in(site.range()), visit)
     }
 
     fn surroundings(
@@ -165,6 +168,8 @@ impl<'a> Evaluator<'a> {
         let first_line = || site.lines().start..site.lines().start + 1;
         stopped
             || self.on_lines(document, first_line, target, visit)
+            || wants(target, Place::Lint)
+                && self.others(site, document.lints_over(site.range().start), visit)
             || reaches_file && wants(target, Place::File) && visit(self, document.site(Spot::File))
     }
 
@@ -185,6 +190,9 @@ impl<'a> Evaluator<'a> {
         };
         let by_lines = self.best(target, next, |this, visit| {
             this.on_lines(document, lines, target, visit)
+                || wants(target, Place::Lint)
+                    && !lines().is_empty()
+                    && this.others(site, document.lints_in(document.bytes_of(lines())), visit)
                 || site.node().is_none()
                     && wants_nodes(target, document)
                     && this.starting_in(document, document.bytes_of(lines()), target, visit)
@@ -298,6 +306,16 @@ impl<'a> Evaluator<'a> {
                 && is_candidate(target, tree.node(id))
                 && visit(self, document.site(Spot::Node(id)))
         }) || self.search(document, Stretch::Nodes(first..end), target, &mut visit)
+    }
+
+    /// Visits these spots of a site's file, but for the site itself.
+    fn others(
+        &mut self,
+        site: Site<'a>,
+        mut spots: impl Iterator<Item = Spot>,
+        visit: Visit<'_, 'a>,
+    ) -> bool {
+        spots.any(|spot| spot != site.spot && visit(self, site.document.site(spot)))
     }
 
     /// Visits the lines and hunks on some lines.

@@ -139,7 +139,12 @@ impl<'a> Evaluator<'a> {
         let text = |text: &'a str| Val::Text(text.into());
         let at = |node: Node| Val::Site(site.at(node));
         let node = site.node();
+        let remark = site.lint().map(|lint| lint.remark);
         let value = match step {
+            Step::Text if remark.is_some() => remark.map(|remark| text(&remark.message)),
+            Step::Name if remark.is_some() => remark.map(|remark| text(&remark.name)),
+            Step::Tool => remark.map(|remark| text(&remark.tool)),
+            Step::Level => remark.map(|remark| text(&remark.level)),
             Step::Text => Some(text(site.text())),
             Step::Contents => {
                 Some(text(node.and_then(Node::unquoted).unwrap_or_else(|| contents(site.text()))))

@@ -20,6 +20,7 @@ pub use lines::{LineDiff, on};
 pub use pairing::{Group, unpaired};
 
 use crate::document::{Around, Document};
+use crate::lints::Lint;
 use crate::site::Spot;
 use crate::world::World;
 
@@ -94,6 +95,10 @@ impl<'a> Keys<'a> {
 
     pub fn identity(&mut self, spot: Spot) -> u64 {
         let site = self.document.site(spot);
+        if let Some(Lint { remark, .. }) = site.lint() {
+            let said = xxh3_64(format!("{} {}", remark.tool, remark.name).as_bytes());
+            return mix(said, self.identity(Spot::Line(site.lines().start)));
+        }
         match site.node() {
             Some(node) if node.definition_name().is_some() => self.definition(node),
             Some(node) if node.is_entry() && !node.is_in_array() => self.setting(node),

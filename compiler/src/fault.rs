@@ -54,7 +54,7 @@ pub enum Fault {
 
     #[error("this query does not fit {0}: {1}")]
     #[diagnostic(code("bad-query"))]
-    BadQuery(String, String),
+    BadQuery(String, String, #[help] Option<String>),
 
     #[error("this regex is not valid: {0}")]
     #[diagnostic(code("bad-regex"))]

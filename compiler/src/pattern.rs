@@ -30,17 +30,31 @@ pub fn variables(code: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
     })
 }
 
-pub fn parse(code: &str, language: &'static Language) -> Option<Pattern> {
+/// Each thing that the code may mean. With none, it does not parse.
+pub fn readings(code: &str, language: &'static Language) -> Vec<Pattern> {
     let mut drafts =
         [Spelling::Identifiers, Spelling::Gaps, Spelling::Statements, Spelling::BlockGaps]
             .map(|spelling| Draft::new(code, spelling))
             .to_vec();
     drafts.dedup_by(|a, b| a.text == b.text);
     // The likelier context wins whatever its spelling, or `switch ($X) { $$$ }` would be a method.
-    language.contexts.iter().find_map(|context| {
+    let mut parsed = language.contexts.iter().filter_map(|context| {
         drafts.iter().find_map(|draft| {
             language.dialects.iter().find_map(|dialect| draft.parse(dialect, context))
         })
+    });
+    let Some((first, _)) = parsed.next() else { return Vec::new() };
+    let twins = first.twins(language);
+    let keyword = is_written_as_keyword(code)
+        .then(|| parsed.find_map(|(pattern, is_keyword)| is_keyword.then_some(pattern)));
+    std::iter::once(first).chain(twins).chain(keyword.flatten()).collect()
+}
+
+/// `shell=True` may be an argument or attribute, while `shell = True` is only an assignment.
+fn is_written_as_keyword(code: &str) -> bool {
+    code.trim().split_once('=').is_some_and(|(name, value)| {
+        name.chars().all(|c| c.is_alphanumeric() || "_$-".contains(c))
+            && !value.starts_with([' ', '=', '>'])
     })
 }
 
@@ -96,7 +110,8 @@ impl Draft {
         draft
     }
 
-    fn parse(&self, dialect: &'static Dialect, context: &Context) -> Option<Pattern> {
+    /// The pattern, and whether it is a keyword argument.
+    fn parse(&self, dialect: &'static Dialect, context: &Context) -> Option<(Pattern, bool)> {
         let text = [context.before, &self.text, context.after].concat();
         let range = context.before.len()..context.before.len() + self.text.trim_end().len();
         let tree = Tree::parse(dialect, Arc::new(text), false);
@@ -121,7 +136,7 @@ impl Draft {
         let top = top.only_code_child().filter(is_import).unwrap_or(top);
         let mut reader = Reader { gaps: &self.gaps, offset: range.start, added: range.end };
         let pattern = reader.read(top);
-        reader.gaps.is_empty().then_some(pattern)
+        reader.gaps.is_empty().then_some((pattern, top.is(Traits::KEYWORD_ARGUMENT)))
     }
 }
 
@@ -215,7 +230,7 @@ fn variable_name(name: &str) -> Option<String> {
 
 impl Pattern {
     /// This pattern for each other kind that the grammar gives to the same code elsewhere.
-    pub(crate) fn twins(&self, language: &Language) -> Vec<Pattern> {
+    fn twins(&self, language: &Language) -> Vec<Pattern> {
         let twin = |(own, other): &(&str, &str)| {
             let mut twin = self.clone();
             let Pattern::Node { kind, .. } = &mut twin else { return None };

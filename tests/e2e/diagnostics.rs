@@ -43,6 +43,7 @@ mistakes! {
     pattern_of_no_language, "bad-pattern":
         rule("match `eval($$$ ]`").replace("  languages python\n", "");
     misspelt_kind_in_query, "bad-query": rule("match query \"(cal) @match\"");
+    misspelt_field_in_query, "bad-query": rule("match query \"(call functon: (_)) @match\"");
     query_without_match, "bad-query": rule("match query \"(call) @site\"");
     unclosed_regex_group, "bad-regex": rule("match call where name matches /(get|set/");
     unclosed_glob_braces, "bad-glob": rule("files \"*.{py,pyi\"\n  match call");

@@ -53,6 +53,9 @@ pub struct Language {
     pub nameless_export: for<'t> fn(Node<'t>) -> Option<Node<'t>>,
     /// The ways to read an import's module, the most usual first.
     pub module_readings: fn(&Import) -> Vec<String>,
+    /// Given an import and what the file calls a thing that it brings, the name under which other
+    /// files can import that from this one.
+    pub reexport: for<'t> fn(Node<'t>, &'t str) -> Option<&'t str>,
     /// Where an import of the file at this path leads.
     pub locate: fn(&Import, &str, &dyn Files) -> Located,
 }
@@ -82,6 +85,7 @@ impl Language {
         title: |_| None,
         imports: |_| Vec::new(),
         nameless_export: |_| None,
+        reexport: |_, _| None,
         module_readings: |import| vec![import.module.clone()],
         locate: |_, _, _| Located::default(),
     };
@@ -191,6 +195,8 @@ bitflags! {
         const SOLE_ARGUMENT = 1 << 26;
         /// A `catch` or `else`: part of a statement, which an allow comment can excuse alone.
         const CLAUSE = 1 << 27;
+        /// Ends a string whose contents are nodes of their own.
+        const CLOSING_QUOTE = 1 << 31;
 
         const TRANSPARENT = Self::BLOCK.bits() | Self::LIST.bits() | Self::WRAPPER.bits();
         const DEFINITION = Self::FUNCTION.bits() | Self::CLASS.bits() | Self::NAMESPACE.bits();

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use noticer_grammar::{Span, Text};
-use noticer_languages::{Traits, language_named};
+use noticer_languages::{Dialect, Traits, language_named};
 use salsa::Database;
+use tree_sitter::{QueryError, QueryErrorKind};
 
 use super::Lowering;
 use crate::anchor::sorted;
@@ -78,33 +79,22 @@ impl Lowering<'_> {
         let (db, language) = (self.vocabulary.db, self.vocabulary.language.name);
         let parsed = (code.len() <= MAX_PATTERN_BYTES)
             .then(|| parse_pattern(db, Name::new(db, code), Name::new(db, language)));
-        let lowered = match parsed.cloned() {
-            None => Err(Fault::TooLarge(format!(
-                "a pattern may have at most {MAX_PATTERN_BYTES} bytes"
-            ))),
-            Some(None) => Err(Fault::BadPattern(self.language_name())),
-            Some(Some(mut pattern)) => {
-                pattern.forget(&is_idle);
-                Ok(Arc::new(pattern))
-            }
-        };
+        let mut readings = parsed.cloned().unwrap_or_default();
+        readings.iter_mut().for_each(|pattern| pattern.forget(&is_idle));
         // Where the pattern is at fault, its variables are not.
-        let names: Vec<_> = match &lowered {
-            Ok(pattern) => pattern.variables().collect(),
-            Err(_) => written,
-        };
+        let names = readings.first().map_or(written, |pattern| pattern.variables().collect());
         sorted(names).into_iter().for_each(|name| self.mention(name, span, false));
         self.spend(3, Needs::SYNTAX);
-        let pattern = match lowered {
-            Ok(pattern) => pattern,
-            Err(fault) => return self.unusable(fault, span),
-        };
-        let twins = pattern.twins(self.vocabulary.language);
-        if twins.is_empty() {
-            return Predicate::Pattern(pattern);
+        let mut arms: Vec<_> = readings.into_iter().map(Arc::new).map(Predicate::Pattern).collect();
+        match arms.len() {
+            0 if parsed.is_none() => {
+                let limit = format!("a pattern may have at most {MAX_PATTERN_BYTES} bytes");
+                self.unusable(Fault::TooLarge(limit), span)
+            }
+            0 => self.unusable(Fault::BadPattern(self.language_name()), span),
+            1 => arms.remove(0),
+            _ => Predicate::Any(arms),
         }
-        let readings = std::iter::once(pattern).chain(twins.into_iter().map(Arc::new));
-        Predicate::Any(readings.map(Predicate::Pattern).collect())
     }
 
     pub(super) fn kinds(&mut self, name: &Text) -> Predicate {
@@ -112,11 +102,7 @@ impl Lowering<'_> {
         let kinds =
             sorted(dialects.iter().flat_map(|dialect| dialect.kinds_named(&name.value)).collect());
         if kinds.is_empty() {
-            let named = dialects
-                .iter()
-                .flat_map(|dialect| dialect.kinds())
-                .filter(|(.., traits)| traits.contains(Traits::NAMED));
-            let help = did_you_mean(&name.value, named.map(|(_, name, _)| name));
+            let help = did_you_mean(&name.value, named_kinds(dialects));
             return self.unusable(
                 Fault::UnknownKind(name.value.clone(), self.language_name(), help),
                 name.span,
@@ -146,22 +132,36 @@ impl Lowering<'_> {
             }
         };
         if let Some(complaint) = complaint {
-            return self.unusable(Fault::BadQuery(self.language_name(), complaint), source.span);
+            let help = why.and_then(|why| suggest(why, self.vocabulary.language.dialects));
+            let fault = Fault::BadQuery(self.language_name(), complaint, help);
+            return self.unusable(fault, source.span);
         }
         self.spend(5, Needs::SYNTAX | Needs::QUERIES);
         Predicate::Query(query)
     }
 }
 
-fn describe(error: &tree_sitter::QueryError) -> String {
+fn named_kinds(dialects: &[Dialect]) -> impl Iterator<Item = &'static str> {
+    let kinds = dialects.iter().flat_map(Dialect::kinds);
+    kinds.filter(|(.., traits)| traits.contains(Traits::NAMED)).map(|(_, name, _)| name)
+}
+
+fn suggest(error: &QueryError, dialects: &[Dialect]) -> Option<String> {
+    let written = error.message.trim_matches('"');
+    let fields = dialects.iter().flat_map(Dialect::fields).copied();
+    match error.kind {
+        QueryErrorKind::NodeType => did_you_mean(written, named_kinds(dialects)),
+        QueryErrorKind::Field => did_you_mean(written, fields),
+        _ => None,
+    }
+}
+
+fn describe(error: &QueryError) -> String {
     error.to_string().lines().next().unwrap_or_default().trim_end_matches(':').to_owned()
 }
 
 #[salsa::tracked]
-fn parse_pattern<'db>(
-    db: &'db dyn Database,
-    code: Name<'db>,
-    language: Name<'db>,
-) -> Option<Pattern> {
-    pattern::parse(code.text(db), language_named(language.text(db))?)
+fn parse_pattern<'db>(db: &'db dyn Database, code: Name<'db>, language: Name<'db>) -> Vec<Pattern> {
+    language_named(language.text(db))
+        .map_or_else(Vec::new, |language| pattern::readings(code.text(db), language))
 }

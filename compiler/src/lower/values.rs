@@ -45,6 +45,7 @@ const STEPS: &[Known] = &[
     ("type", Step::Fact(Fact::Type), Type::Site, ELSEWHERE, 100),
     ("target", Step::Fact(Fact::Target), Type::Site, ELSEWHERE, 200),
     ("definition", Step::Fact(Fact::Definition), Type::Site, ELSEWHERE, 300),
+    ("importer", Step::Importer, Type::Site, ELSEWHERE.union(Needs::TWINS), 2000),
     ("reach", Step::Fact(Fact::Reach), Type::Site, ELSEWHERE, 2000),
     (
         "twin",

@@ -116,6 +116,7 @@ bitflags! {
         /// Files that the change may not have touched.
         const PROJECT = 1 << 5;
         const BEFORE = 1 << 6;
+        /// A sketch of the words of every file, by which twins and importers are found.
         const TWINS = 1 << 7;
         /// The results of other tools.
         const LINTS = 1 << 8;

@@ -130,6 +130,8 @@ pub enum Step {
     /// In a file of settings: the dotted key, and an entry's value.
     Key,
     Value,
+    /// The imports by which other files take a definition.
+    Importer,
     Fact(Fact),
 }
 

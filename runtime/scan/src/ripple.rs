@@ -179,7 +179,7 @@ fn visible_definitions<'a>(
 }
 
 /// The words of which an import of this file holds one: its own name, or that of its folder.
-fn module_names(path: &str) -> impl Iterator<Item = String> {
+pub fn module_names(path: &str) -> impl Iterator<Item = String> {
     path.rsplit('/')
         .take(2)
         .filter_map(|part| Some(part.split('.').next()?.to_owned()))

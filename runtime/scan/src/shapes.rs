@@ -79,7 +79,7 @@ fn is_own_name(name: Node, top: Node) -> bool {
     name.declared().is_some() || name.is_reference() && is_local()
 }
 
-fn words(text: &str) -> impl Iterator<Item = u64> {
+pub fn words(text: &str) -> impl Iterator<Item = u64> {
     let pieces = text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_');
     pieces.filter(|word| !word.is_empty()).map(xxh3_64)
 }

@@ -118,6 +118,7 @@ pub static JAVA: Language = Language {
         Context::new("class _C {\n", "\n}", ""),
         Context::new("", " class _C {}", "annotation marker_annotation"),
         Context::new("class _C { ", " _x; }", ""),
+        Context::new("@_A(", ") class _C {}", "element_value_pair"),
     ],
     twins: &[
         ("local_variable_declaration", "field_declaration"),

@@ -183,6 +183,7 @@ const SHARED: Language = Language {
     declares,
     title,
     imports: imports::imports,
+    reexport,
     locate: modules::locate,
     nameless_export: imports::default_export,
     ..Language::BLANK
@@ -206,6 +207,21 @@ fn declares(name: Node) -> bool {
     name.parent().is_none_or(|parent| {
         parent.kind_name() != "for_in_statement" || parent.field("kind").is_some()
     })
+}
+
+/// By `export … from`, or by an import and a separate `export { name }`.
+fn reexport<'t>(import: Node<'t>, name: &'t str) -> Option<&'t str> {
+    let listed = |statement: Node<'t>| {
+        let mut specifiers = statement.child_of_kind("export_clause")?.code_children();
+        let own = specifiers.find(|one| one.field("name").is_some_and(|own| own.text() == name))?;
+        Some(own.field("alias").map_or(name, Node::text))
+    };
+    if import.kind_name() != "export_statement" {
+        let statements = import.tree.root().code_children();
+        return statements.filter(|statement| statement.field("source").is_none()).find_map(listed);
+    }
+    let is_star = |part: Node| part.is_token("*") || part.kind_name() == "namespace_export";
+    if import.children().any(is_star) { Some(name) } else { listed(import) }
 }
 
 /// The title in `it("…", …)`, `describe.skip("…", …)`, `test.each(rows)("…", …)` and the like.

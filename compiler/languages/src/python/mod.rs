@@ -31,6 +31,7 @@ pub static PYTHON: Language = Language {
         (Traits::SCOPE, "list_comprehension set_comprehension dictionary_comprehension generator_expression"),
         (Traits::DECORATOR, "decorator"),
         (Traits::TOKEN, "string_content format_specifier"),
+        (Traits::CLOSING_QUOTE, "string_end"),
         (Traits::PARENTHESES, "parenthesized_expression"),
         (Traits::LOOSE, "assignment augmented_assignment keyword_argument default_parameter pair list elif_clause"),
         (Traits::BARE, "import_from_statement with_clause"),
@@ -64,7 +65,7 @@ pub static PYTHON: Language = Language {
         (Slot::CALLEE, "call.function"),
         (Slot::ARGUMENTS, "call.arguments"),
         (Slot::BODY, "if_statement.consequence"),
-        (Slot::NAME, "decorator._ augmented_assignment.left pair.key"),
+        (Slot::NAME, "decorator._ augmented_assignment.left pair.key type_alias_statement.left"),
         (
             Slot::VALUE,
             "assignment.right named_expression.value default_parameter.value typed_default_parameter.value",
@@ -97,12 +98,14 @@ pub static PYTHON: Language = Language {
         Context::new("if _: pass\n", "", "elif_clause else_clause"),
         Context::new("", "\ndef _(): pass", "decorator"),
         Context::new("{", "}", "pair"),
+        Context::new("_(", ")", "keyword_argument"),
     ],
     optional_semicolons: true,
     indented: true,
     receivers: &["self", "cls"],
     spelling,
     imports: imports::imports,
+    reexport: |_, name| Some(name),
     locate: modules::locate,
     ..Language::BLANK
 };

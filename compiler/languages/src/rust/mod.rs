@@ -3,6 +3,8 @@
 mod imports;
 mod modules;
 
+use std::borrow::Cow;
+
 use crate::{Context, Dialect, Language, Node, Slot, Traits};
 
 static DIALECTS: [Dialect; 1] = [Dialect::new(
@@ -120,12 +122,24 @@ pub static RUST: Language = Language {
         ("std::iter", "Iterator IntoIterator FromIterator"),
     ],
     macro_readings: &[('(', "f(", ");"), ('[', "[", "];"), ('{', "{", "}")],
+    spelling,
     declares,
     imports: imports::imports,
+    reexport: |import, name| import.child_of_kind("visibility_modifier").map(|_| name),
     module_readings: imports::module_readings,
     locate: modules::locate,
     ..Language::BLANK
 };
+
+/// A macro cannot tell which brackets it was called with.
+fn spelling(token: Node<'_>) -> Cow<'_, str> {
+    let is_of_macro = || token.parent().is_some_and(|list| list.fills(Slot::MACRO_ARGUMENTS));
+    Cow::Borrowed(match token.text() {
+        "[" | "{" if is_of_macro() && token.earlier_siblings().next().is_none() => "(",
+        "]" | "}" if is_of_macro() && token.later_siblings().next().is_none() => ")",
+        text => text,
+    })
+}
 
 /// In a pattern, a capitalised name is a constant or variant, and the `a` of `a: b` is a field.
 fn declares(name: Node) -> bool {

@@ -6,6 +6,7 @@
 mod comments;
 mod compare;
 mod facts;
+mod importer;
 mod names;
 mod pattern;
 mod probe;

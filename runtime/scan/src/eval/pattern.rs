@@ -146,6 +146,12 @@ impl<'a> Evaluator<'a> {
                         this.prefix(later, file, nodes, next)
                     }))
                 }
+                // An empty string has no node between its quotes.
+                Pattern::One(name) if matches!(nodes, [end] if end.is(Traits::CLOSING_QUOTE)) => {
+                    self.bind(name.as_ref(), || Val::Text("".into()), &mut |this| {
+                        this.prefix(later, file, nodes, next)
+                    })
+                }
                 _ => truth,
             };
         };

@@ -144,9 +144,14 @@ impl<'a> Evaluator<'a> {
             Spot::File => None,
             _ => {
                 let range = document.trimmed(site.range());
-                Some(document.tree()?.covering(
-                    range.end - document.text()[range.clone()].trim_start().len()..range.end,
-                ))
+                let start = range.end - document.text()[range.clone()].trim_start().len();
+                let first = document.tree()?.covering(start..range.end.min(start + 1));
+                // The last line of a string or comment is inside it, whatever follows on that line.
+                let is_line = matches!(site.spot, Spot::Line(_));
+                first.lineage().find(|node| {
+                    let own = node.range();
+                    node.id == 0 || own.end >= range.end || is_line && own.start < range.start
+                })
             }
         };
         let (mut stopped, mut reaches_file) = (false, site.spot != Spot::File);

@@ -7,6 +7,7 @@ use noticer_compiler::plan::{Root, Step, Target, Value};
 use noticer_languages::{Node, NodeId, Slot, Sort, Traits};
 use smallvec::{SmallVec, smallvec};
 
+use super::importer::importers;
 use super::names::Name;
 use super::search::is_candidate;
 use super::{Evaluator, Truth, comments, key};
@@ -177,6 +178,7 @@ impl<'a> Evaluator<'a> {
                 .measure(decision, site, |own, inner| own + inner)
                 .map(|sum| Val::Number(sum + 1.0)),
             Step::Nesting(level) => self.measure(level, site, u32::max).map(Val::Number),
+            Step::Importer => return values.extend(importers(self.world, site)),
             Step::Fact(fact) => return values.extend(self.fact(*fact, site)),
             Step::Field(name) => {
                 let children = node.into_iter().flat_map(Node::children);

@@ -13,7 +13,7 @@ use noticer_models::{Model, Origin, UserSettings};
 use noticer_report::{Precedent, Report};
 use serde::{Deserialize, Serialize};
 
-use crate::{Exit, args, output, rulebook, run};
+use crate::{Exit, args, lints, output, rulebook, run};
 
 const LEADS_VERSION: u32 = 1;
 
@@ -117,6 +117,7 @@ impl Judge {
     pub fn decide(&self, report: &mut Report, precedents: &Precedents) {
         noticer_judge::judge(report, precedents, &self.seats, &self.session);
         self.bar.finish_and_clear();
+        lints::drop_confirmed(report);
     }
 }
 

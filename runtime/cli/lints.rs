@@ -6,7 +6,8 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail};
 use noticer_change::{Change, Workspace, decode};
 use noticer_compiler::plan::{Needs, Plans};
-use noticer_report::{Gap, Remark, Remarks, is_absolute};
+use noticer_grammar::Severity;
+use noticer_report::{Finding, Gap, Remark, Remarks, Report, is_absolute};
 use noticer_scan::FALLBACK_RULE;
 
 use crate::run::{read_input, within};
@@ -65,6 +66,20 @@ fn check_readers(plans: &Plans, arguments: &args::Run) -> Result<()> {
         bail!("no selected rule reads --lint: enable `{FALLBACK_RULE}`, or write a rule on `lint`");
     }
     Ok(())
+}
+
+/// A result stands beside a lead at its place until a model confirms the lead.
+pub fn drop_confirmed(report: &mut Report) {
+    let start = |at: &Finding| (at.path.clone(), at.side, at.region.line, at.region.column);
+    let confirmed = report.findings.iter().filter(|finding| finding.verdict.is_some());
+    let confirmed: BTreeSet<_> =
+        confirmed.map(|finding| (start(finding), finding.severity)).collect();
+    report.findings.retain(|finding| {
+        let as_severe = || (start(finding), finding.severity)..=(start(finding), Severity::Error);
+        finding.rule != FALLBACK_RULE
+            || finding.verdict.is_some()
+            || confirmed.range(as_severe()).next().is_none()
+    });
 }
 
 enum Place {

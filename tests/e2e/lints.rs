@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Output, Sandbox};
+use crate::server::Server;
+use crate::support::{BINARY, Output, Sandbox};
 
 const BASE: &str = "import os\ndef test_a():\n    pass\n";
 const HEAD: &str = "import os\ndef test_a():\n    run(x)\nrun('😀', y)\n";
@@ -212,5 +213,22 @@ fn a_result_at_a_finding_of_ours_is_reported_once() {
         );
         let output = review(&repo, &runs, &[]);
         assert_eq!(said(&output, "findings"), [kept, "4:10 Said so (tidy argument)"]);
+    }
+}
+
+#[test]
+fn a_result_gives_way_to_a_lead_only_if_it_is_confirmed() {
+    let repo = repo();
+    repo.write(
+        ".noticer/r.rules",
+        rule("r", "match `run($_)`\nask \"Real?\"").replace("mechanical", "judgment"),
+    );
+    review(&repo, &[run_of(&[result("A", 3, 5)])], &["--leads", "../leads.json"]);
+    let dismissing = Server::judging(|_, lead| lead.dismiss());
+    for (server, kept) in [(Server::confirming(), "r"), (dismissing, "lint-result")] {
+        let mut judge = repo.command(BINARY);
+        judge.args(["judge", "../leads.json", "--format=json", "--model=openai:m", "--no-cache"]);
+        let sites = Output::of(server.serves(&mut judge)).exits(0).sites("findings");
+        assert_eq!(sites, [format!("{kept} src/a b.py:3")]);
     }
 }

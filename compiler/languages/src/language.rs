@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use bitflags::bitflags;
 
+use crate::semantics::{Semantics, lists};
 use crate::{Dialect, Files, Import, Located, Node, Settings};
 
 pub struct Language {
@@ -30,6 +31,7 @@ pub struct Language {
     pub members_in_scope: bool,
     /// What a method calls its own object, where that is always the same word.
     pub receivers: &'static [&'static str],
+    pub semantics: &'static Semantics,
     /// What joins the segments of a qualified name.
     pub separator: &'static str,
     /// Modules, each with the names that every file sees without importing them.
@@ -75,6 +77,7 @@ impl Language {
         sequential: false,
         members_in_scope: false,
         receivers: &[],
+        semantics: &Semantics::PLAIN,
         separator: ".",
         prelude: &[],
         macro_readings: &[],
@@ -111,8 +114,7 @@ impl Language {
 }
 
 fn find_word(table: &[(&'static str, &str)], word: &str) -> Option<&'static str> {
-    let lists = |words: &str| words.split_ascii_whitespace().any(|listed| listed == word);
-    table.iter().find(|(_, words)| lists(words)).map(|(key, _)| *key)
+    table.iter().find(|(_, words)| lists(words, word)).map(|(key, _)| *key)
 }
 
 impl PartialEq for Language {
@@ -197,6 +199,8 @@ bitflags! {
         const CLAUSE = 1 << 27;
         /// Ends a string whose contents are nodes of their own.
         const CLOSING_QUOTE = 1 << 31;
+        /// Gives the name that it declares a first value.
+        const DECLARATOR = 1 << 28;
 
         const TRANSPARENT = Self::BLOCK.bits() | Self::LIST.bits() | Self::WRAPPER.bits();
         const DEFINITION = Self::FUNCTION.bits() | Self::CLASS.bits() | Self::NAMESPACE.bits();
@@ -235,6 +239,19 @@ bitflags! {
         const OPTIONAL = 1 << 15;
         /// A macro's arguments, which the grammar leaves flat.
         const MACRO_ARGUMENTS = 1 << 16;
+        /// The type that the parent declares, casts to or constructs.
+        const TYPE = 1 << 24;
+        /// The type that a pointer, a reference or a generic type is known by.
+        const POINTEE = 1 << 25;
+        /// `a` in `a[b]`, where that may be a generic type.
+        const INDEXED = 1 << 26;
+        /// What an assignment changes.
+        const ASSIGNED = 1 << 27;
+        const AWAITED = 1 << 28;
+        /// A name that this function binds in the file's scope.
+        const GLOBAL = 1 << 29;
+        /// A name that this function binds in one around it.
+        const NONLOCAL = 1 << 30;
 
         const BINDS = Self::VARIABLE.bits() | Self::PARAMETER.bits() | Self::DEFINES.bits() | Self::MEMBER.bits();
     }

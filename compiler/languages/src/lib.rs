@@ -3,6 +3,7 @@
 //! Each language is a folder that fills in a [`Language`]. Nothing outside that folder names its
 //! node kinds, and nothing here does I/O.
 
+mod assignments;
 mod dialect;
 mod go;
 mod imports;
@@ -12,8 +13,10 @@ mod json;
 mod language;
 mod modules;
 mod python;
+mod resolver;
 mod rust;
 mod scopes;
+mod semantics;
 mod settings;
 mod toml;
 mod tree;
@@ -23,6 +26,7 @@ pub use dialect::{Dialect, Kind};
 pub use imports::{Import, Local};
 pub use language::{Context, Language, Slot, Traits};
 pub use modules::{Files, Located, Remembered, remember};
+pub use resolver::{Origin, Placed, Resolver, Type, origin};
 pub use scopes::{Binding, Resolved, Scopes, Sort};
 pub use settings::Settings;
 pub use tree::{Node, NodeId, Path, TokenHashes, Tree};

@@ -2,6 +2,7 @@
 
 mod imports;
 mod modules;
+mod semantics;
 
 use crate::{Context, Dialect, Language, Node, Slot, Traits};
 
@@ -43,6 +44,7 @@ pub static GO: Language = Language {
         (Traits::OPTIONAL, "type_arguments type_parameter_list"),
         (Traits::SPLICED, "statement_list expression_list"),
         (Traits::CLAUSE, "expression_case type_case default_case communication_case const_spec type_spec method_elem"),
+        (Traits::DECLARATOR, "var_spec const_spec field_declaration short_var_declaration"),
     ],
     slots: &[
         (
@@ -68,6 +70,10 @@ pub static GO: Language = Language {
         (Slot::QUALIFIER, "method_declaration.receiver"),
         (Slot::LABEL, "import_spec.name package_clause._"),
         (Slot::OPTIONAL, "function_declaration.result method_declaration.result func_literal.result"),
+        (Slot::TYPE, "var_spec.type const_spec.type field_declaration.type parameter_declaration.type composite_literal.type
+             type_assertion_expression.type type_conversion_expression.type"),
+        (Slot::POINTEE, "pointer_type._"),
+        (Slot::ASSIGNED, "assignment_statement.left inc_statement._ dec_statement._ range_clause.left receive_statement.left"),
     ],
     keywords: &[
         ("func", "function_declaration method_declaration func_literal"),
@@ -91,6 +97,7 @@ pub static GO: Language = Language {
     optional_semicolons: true,
     sequential: true,
     declares,
+    semantics: &semantics::SEMANTICS,
     imports: imports::imports,
     locate: modules::locate,
     ..Language::BLANK

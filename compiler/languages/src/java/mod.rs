@@ -2,6 +2,7 @@
 
 mod imports;
 mod modules;
+mod semantics;
 
 use crate::{Context, Dialect, Language, Slot, Traits};
 
@@ -39,7 +40,8 @@ pub static JAVA: Language = Language {
             Traits::CLASS,
             "class_declaration interface_declaration enum_declaration record_declaration annotation_type_declaration",
         ),
-        (Traits::SCOPE, "block for_statement enhanced_for_statement catch_clause try_with_resources_statement"),
+        (Traits::SCOPE, "block for_statement enhanced_for_statement catch_clause try_with_resources_statement switch_block
+             switch_rule"),
         (Traits::DECORATOR, "annotation marker_annotation"),
         (Traits::TOKEN, "string_literal"),
         (Traits::PARENTHESES, "parenthesized_expression"),
@@ -56,12 +58,13 @@ pub static JAVA: Language = Language {
         ),
         (Traits::SPLICED, "modifiers"),
         (Traits::CLAUSE, "catch_clause finally_clause"),
+        (Traits::DECLARATOR, "variable_declarator"),
     ],
     slots: &[
         (
             Slot::VARIABLE,
             "variable_declarator.name enhanced_for_statement.name catch_formal_parameter.name resource.name
-             instanceof_expression.name",
+             instanceof_expression.name type_pattern._ record_pattern_component._",
         ),
         (Slot::PARAMETER, "formal_parameter.name inferred_parameters._ lambda_expression.parameters"),
         (
@@ -90,6 +93,9 @@ pub static JAVA: Language = Language {
         ),
         (Slot::VALUE, "variable_declarator.value enhanced_for_statement.value resource.value"),
         (Slot::LABEL, "element_value_pair.key"),
+        (Slot::TYPE, "local_variable_declaration.type field_declaration.type constant_declaration.type formal_parameter.type
+             enhanced_for_statement.type resource.type cast_expression.type object_creation_expression.type"),
+        (Slot::ASSIGNED, "assignment_expression.left update_expression._"),
     ],
     keywords: &[
         ("catch", "catch_clause"),
@@ -146,6 +152,8 @@ pub static JAVA: Language = Language {
          StringIndexOutOfBoundsException SuppressWarnings System Thread ThreadDeath ThreadGroup ThreadLocal Throwable
          TypeNotPresentException UnsatisfiedLinkError UnsupportedOperationException VirtualMachineError Void",
     )],
+    declares: |name| name.kind_name() == "identifier",
+    semantics: &semantics::SEMANTICS,
     imports: imports::imports,
     module_readings: imports::module_readings,
     locate: modules::locate,

@@ -1,7 +1,9 @@
 //! JavaScript and TypeScript, with JSX. Their grammars share most kinds, so they share the tables.
 
+mod exports;
 mod imports;
 mod modules;
+mod semantics;
 
 use std::borrow::Cow;
 
@@ -69,7 +71,8 @@ const SHARED: Language = Language {
              type_alias_declaration",
         ),
         (Traits::NAMESPACE, "internal_module module"),
-        (Traits::SCOPE, "statement_block for_statement for_in_statement catch_clause function_type object"),
+        (Traits::SCOPE, "statement_block for_statement for_in_statement catch_clause switch_body function_type object
+             constructor_type call_signature construct_signature"),
         (Traits::DECORATOR, "decorator"),
         (Traits::TOKEN, "string regex"),
         (Traits::PARENTHESES, "parenthesized_expression"),
@@ -94,6 +97,8 @@ const SHARED: Language = Language {
         ),
         (Traits::SEPARATOR, "optional_chain '?.' '.'"),
         (Traits::CLAUSE, "catch_clause finally_clause else_clause"),
+        (Traits::DECLARATOR, "variable_declarator field_definition public_field_definition property_signature enum_assignment
+             assignment_expression"),
     ],
     slots: &[
         (
@@ -109,7 +114,7 @@ const SHARED: Language = Language {
             Slot::DEFINES,
             "function_declaration.name generator_function_declaration.name function_signature.name
              class_declaration.name abstract_class_declaration.name interface_declaration.name enum_declaration.name
-             type_alias_declaration.name internal_module.name",
+             type_alias_declaration.name internal_module.name function_expression.name generator_function.name",
         ),
         (
             Slot::MEMBER,
@@ -138,6 +143,11 @@ const SHARED: Language = Language {
              assignment_expression.right",
         ),
         (Slot::LABEL, "import_specifier.name import_specifier.alias export_specifier.alias"),
+        (Slot::TYPE, "variable_declarator.type public_field_definition.type property_signature.type required_parameter.type
+             optional_parameter.type"),
+        (Slot::ASSIGNED, "assignment_expression.left augmented_assignment_expression.left update_expression.argument
+             for_in_statement.left"),
+        (Slot::AWAITED, "await_expression._"),
     ],
     keywords: &[
         ("catch", "catch_clause"),
@@ -182,6 +192,7 @@ const SHARED: Language = Language {
     spelling,
     declares,
     title,
+    semantics: &semantics::SEMANTICS,
     imports: imports::imports,
     reexport,
     locate: modules::locate,
@@ -204,8 +215,9 @@ fn contents(string: Node<'_>) -> &str {
 
 /// `for (x of xs)` assigns a variable that is declared elsewhere.
 fn declares(name: Node) -> bool {
-    name.parent().is_none_or(|parent| {
-        parent.kind_name() != "for_in_statement" || parent.field("kind").is_some()
+    let holder = name.lineage().find(|node| !node.fills(Slot::DESTRUCTURES)).and_then(Node::parent);
+    holder.is_none_or(|holder| {
+        holder.kind_name() != "for_in_statement" || holder.field("kind").is_some()
     })
 }
 

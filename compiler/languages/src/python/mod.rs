@@ -2,6 +2,7 @@
 
 mod imports;
 mod modules;
+mod semantics;
 
 use std::borrow::Cow;
 
@@ -42,12 +43,13 @@ pub static PYTHON: Language = Language {
         (Traits::OPTIONAL, "decorator 'async' '->'"),
         (Traits::SOLE_ARGUMENT, "generator_expression"),
         (Traits::CLAUSE, "except_clause finally_clause else_clause elif_clause"),
+        (Traits::DECLARATOR, "assignment"),
     ],
     slots: &[
         (
             Slot::VARIABLE,
             "assignment.left for_statement.left for_in_clause.left named_expression.name as_pattern.alias
-             except_clause.alias",
+             except_clause.alias case_pattern._ keyword_pattern._ splat_pattern._",
         ),
         (
             Slot::PARAMETER,
@@ -57,7 +59,7 @@ pub static PYTHON: Language = Language {
         (
             Slot::DESTRUCTURES,
             "pattern_list._ tuple_pattern._ list_pattern._ list_splat_pattern._ dictionary_splat_pattern._
-             as_pattern_target._ tuple._",
+             as_pattern_target._ tuple._ dotted_name._",
         ),
         (Slot::OBJECT, "attribute.object"),
         (Slot::PROPERTY, "attribute.attribute"),
@@ -72,6 +74,13 @@ pub static PYTHON: Language = Language {
         ),
         (Slot::LABEL, "keyword_argument.name dotted_name._ aliased_import.alias"),
         (Slot::OPTIONAL, "function_definition.return_type function_definition.type_parameters"),
+        (Slot::TYPE, "assignment.type typed_parameter.type typed_default_parameter.type"),
+        (Slot::POINTEE, "generic_type._"),
+        (Slot::INDEXED, "subscript.value"),
+        (Slot::ASSIGNED, "assignment.left augmented_assignment.left delete_statement._"),
+        (Slot::AWAITED, "await._"),
+        (Slot::GLOBAL, "global_statement._"),
+        (Slot::NONLOCAL, "nonlocal_statement._"),
     ],
     keywords: &[
         ("except", "except_clause"),
@@ -104,6 +113,8 @@ pub static PYTHON: Language = Language {
     indented: true,
     receivers: &["self", "cls"],
     spelling,
+    declares,
+    semantics: &semantics::SEMANTICS,
     imports: imports::imports,
     reexport: |_, name| Some(name),
     locate: modules::locate,
@@ -122,4 +133,12 @@ fn spelling(token: Node<'_>) -> Cow<'_, str> {
         "string_content" => unescape_quotes(token.text()),
         _ => Cow::Borrowed(token.text()),
     }
+}
+
+/// In a `case`, a dotted name is a constant, and the `a` of `a=b` is an attribute.
+fn declares(name: Node) -> bool {
+    name.parent().is_none_or(|parent| match parent.kind_name() {
+        "dotted_name" => parent.only_code_child().is_some(),
+        kind => kind != "keyword_pattern",
+    })
 }

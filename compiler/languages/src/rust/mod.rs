@@ -2,6 +2,7 @@
 
 mod imports;
 mod modules;
+mod semantics;
 
 use std::borrow::Cow;
 
@@ -42,6 +43,7 @@ pub static RUST: Language = Language {
         (Traits::IMPORT, "use_declaration extern_crate_declaration"),
         (Traits::KEYWORD_ARGUMENT, "field_initializer"),
         (Traits::OPTIONAL, "visibility_modifier function_modifiers type_parameters where_clause '->'"),
+        (Traits::DECLARATOR, "let_declaration const_item static_item field_declaration enum_variant"),
     ],
     slots: &[
         (
@@ -79,6 +81,11 @@ pub static RUST: Language = Language {
         (Slot::VALUE, "let_declaration.value let_condition.value for_expression.value const_item.value static_item.value"),
         (Slot::QUALIFIER, "impl_item.trait"),
         (Slot::OPTIONAL, "function_item.return_type function_signature_item.return_type"),
+        (Slot::TYPE, "let_declaration.type const_item.type static_item.type field_declaration.type parameter.type
+             type_cast_expression.type"),
+        (Slot::POINTEE, "reference_type.type"),
+        (Slot::ASSIGNED, "assignment_expression.left compound_assignment_expr.left"),
+        (Slot::AWAITED, "await_expression._"),
     ],
     keywords: &[
         ("fn", "function_item function_signature_item"),
@@ -124,6 +131,7 @@ pub static RUST: Language = Language {
     macro_readings: &[('(', "f(", ");"), ('[', "[", "];"), ('{', "{", "}")],
     spelling,
     declares,
+    semantics: &semantics::SEMANTICS,
     imports: imports::imports,
     reexport: |import, name| import.child_of_kind("visibility_modifier").map(|_| name),
     module_readings: imports::module_readings,

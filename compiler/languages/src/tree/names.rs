@@ -72,9 +72,13 @@ impl<'t> Node<'t> {
 
     /// An identifier that stands for something in scope, unlike a member's name or a label.
     pub fn is_reference(self) -> bool {
-        let is_member = self.fills(Slot::PROPERTY)
-            && self.parent().and_then(Node::object).is_some_and(|o| o != self);
-        self.is(Traits::REFERENCE) && !self.fills(Slot::LABEL) && !is_member
+        self.is(Traits::REFERENCE) && !self.fills(Slot::LABEL) && self.access().is_none()
+    }
+
+    /// Given `b`, the `a.b` that it ends.
+    pub fn access(self) -> Option<Node<'t>> {
+        let parent = self.parent().filter(|_| self.fills(Slot::PROPERTY))?;
+        parent.object().filter(|object| *object != self).map(|_| parent)
     }
 
     /// `b` in `self.b` or `this.b`.

@@ -1,17 +1,49 @@
 //! Where a name is declared.
 
+use noticer_languages::{Node, Origin, Placed, Resolver, Slot, Traits, origin};
 use smallvec::smallvec;
 
 use crate::eval::Evaluator;
 use crate::eval::values::{Val, Vals};
-use crate::site::Site;
+use crate::project::Project;
+use crate::site::{Site, Spot};
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn origin(&mut self, _site: Site<'a>) -> Vals<'a> {
-        smallvec![Val::Unknown]
+    pub(super) fn origin(&mut self, site: Site<'a>) -> Vals<'a> {
+        let path = |node: Node<'a>| node.callee_path().or_else(|| node.path());
+        let path = site.node().and_then(|node| match node.is(Traits::DECORATOR) {
+            true => path(node.child_in(Slot::NAME)?),
+            false => path(node),
+        });
+        let Some(path) = path else { return Vals::new() };
+        smallvec![origin(path[0]).map_or(Val::Unknown, |origin| {
+            Val::Text(
+                match origin {
+                    Origin::Import => "import",
+                    Origin::Declaration => "declaration",
+                    Origin::Builtin => "builtin",
+                }
+                .into(),
+            )
+        })]
     }
 
-    pub(super) fn definition(&mut self, _site: Site<'a>) -> Vals<'a> {
-        smallvec![Val::Unknown]
+    pub(super) fn definition(&mut self, site: Site<'a>) -> Vals<'a> {
+        let Some(node) = site.node() else { return Vals::new() };
+        let project = self.world.project(site.document.side);
+        let found = Resolver::new(&project).definitions(Placed { path: site.document.path, node });
+        let site_of = |found: Option<Placed>| site_of(found?, site, project);
+        found.into_iter().map(|found| site_of(found).map_or(Val::Unknown, Val::Site)).collect()
     }
+}
+
+/// Where a node that was reached from `start` stands. A root stands for its file.
+pub(super) fn site_of<'a>(
+    found: Placed,
+    start: Site<'a>,
+    project: Project<'a>,
+) -> Option<Site<'a>> {
+    let is_here = found.path == start.document.path;
+    let document = if is_here { start.document } else { project.document(found.path)? };
+    Some(document.site(if found.node.id == 0 { Spot::File } else { Spot::Node(found.node.id) }))
 }

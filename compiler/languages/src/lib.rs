@@ -3,7 +3,6 @@
 //! Each language is a folder that fills in a [`Language`]. Nothing outside that folder names its
 //! node kinds, and nothing here does I/O.
 
-mod assignments;
 mod dialect;
 mod go;
 mod imports;

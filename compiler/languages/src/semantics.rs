@@ -40,6 +40,8 @@ pub struct Semantics {
     pub receiver: for<'t> fn(Node<'t>) -> Option<Receiver<'t>>,
     /// The types that a class inherits from, in the order of precedence.
     pub bases: for<'t> fn(Node<'t>) -> Vec<Node<'t>>,
+    /// Whether all bases of a class that have a member must mean the same by it.
+    pub bases_agree: fn(Node) -> bool,
     /// The type that a method is declared for, if it stands outside that type.
     pub extends: Option<for<'t> fn(Node<'t>) -> Option<Extension<'t>>>,
     /// The values of a member that no scope holds, such as a key of an object literal.
@@ -60,7 +62,7 @@ pub struct Semantics {
     pub destructured: for<'t> fn(Node<'t>) -> Option<(Node<'t>, Node<'t>)>,
     /// The type that a declaration, cast or constructor states.
     pub stated: for<'t> fn(Node<'t>) -> Option<Node<'t>>,
-    /// The type that an alias stands for.
+    /// The type whose members an alias or a nullable type has.
     pub aliased: for<'t> fn(Node<'t>) -> Option<Node<'t>>,
     /// The name of a literal's type.
     pub literal: fn(Node) -> Option<&'static str>,
@@ -92,6 +94,7 @@ impl Semantics {
         is_getter: |_| false,
         receiver: |_| None,
         bases: |_| Vec::new(),
+        bases_agree: |_| false,
         extends: None,
         literal_members: |_, _| None,
         neighbours: |_, _, _| Vec::new(),
@@ -152,7 +155,7 @@ impl<'t> Use<'t> {
             if node.fills(Slot::CALLEE) || is_last && parent.is_call() {
                 return Some(parent);
             }
-            if !is_last && parent.child_in(Slot::CORE) != Some(node) {
+            if !is_last && (!node.fills(Slot::CORE) || parent.child_in(Slot::CORE) != Some(node)) {
                 break;
             }
             node = parent;
@@ -194,7 +197,11 @@ pub(crate) fn has_type_parameter(definition: Node, name: &str) -> bool {
         let more = parameter.children().filter(|part| part.role() == "name");
         first.into_iter().chain(more).any(|part| part.text() == name)
     };
-    definition.field("type_parameters").is_some_and(|list| list.code_children().any(declares))
+    // They stand early, and a node with a great many children has none.
+    let mut early = definition.children().take(32);
+    early
+        .find(|child| child.role() == "type_parameters")
+        .is_some_and(|list| list.code_children().any(declares))
 }
 
 pub(crate) fn has_token(node: Node, token: &str) -> bool {

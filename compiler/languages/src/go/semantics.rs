@@ -12,6 +12,7 @@ pub static SEMANTICS: Semantics = Semantics {
     is_class: |node| node.is(Traits::CLASS) || matches!(node.kind_name(), "struct_type" | "interface_type") && !node.parent_is(Traits::CLASS),
     refers,
     bases: embedded,
+    bases_agree: |class| class.field("type").unwrap_or(class).kind_name() == "interface_type",
     extends: Some(|method| {
         let of = method.field("receiver")?.only_code_child()?.field("type")?;
         Some(Extension { of, serves: None })

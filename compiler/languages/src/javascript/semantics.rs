@@ -5,6 +5,9 @@ use crate::resolver::MAX_DEPTH;
 use crate::semantics::{Receiver, Semantics, Use, has_token};
 use crate::{Node, Slot, Traits};
 
+/// A larger object literal is data, and searching it for each use would cost its square.
+const MAX_KEYS: usize = 128;
+
 pub static SEMANTICS: Semantics = Semantics {
     defaults_see_parameters: true,
     open_objects: true,
@@ -26,7 +29,7 @@ pub static SEMANTICS: Semantics = Semantics {
     implied_member: exports::implied_member,
     destructured,
     stated,
-    aliased: |node| node.field("value").filter(|_| node.kind_name() == "type_alias_declaration"),
+    aliased,
     literal,
     result,
     ..Semantics::PLAIN
@@ -125,7 +128,8 @@ fn literal_members<'t>(holder: Node<'t>, name: &str) -> Option<Vec<Node<'t>>> {
         return Some(vec![parameters.find(|node| is_named(node) && is_property(node))?.name()?]);
     }
     let mut values = Vec::new();
-    for entry in holder.code_children() {
+    let is_data = holder.code_children().nth(MAX_KEYS).is_some();
+    for entry in holder.code_children().take_while(|_| !is_data) {
         match entry.kind_name() {
             // It means nothing that can be followed, so it casts doubt on what came before.
             "spread_element" => values = vec![entry],
@@ -150,6 +154,18 @@ fn stated(node: Node<'_>) -> Option<Node<'_>> {
         "as_expression" => node.code_children().nth(1),
         "new_expression" => node.field("constructor").filter(|class| class.path().is_some()),
         _ => node.child_in(Slot::TYPE)?.only_code_child(),
+    }
+}
+
+fn aliased(node: Node<'_>) -> Option<Node<'_>> {
+    match node.kind_name() {
+        "type_alias_declaration" => node.field("value"),
+        "union_type" => {
+            let mut kept =
+                node.code_children().filter(|arm| !matches!(arm.text(), "null" | "undefined"));
+            kept.next().filter(|_| kept.next().is_none())
+        }
+        _ => None,
     }
 }
 

@@ -13,13 +13,14 @@ pub static SEMANTICS: Semantics = Semantics {
     class_body_is_scope: true,
     open_objects: true,
     home,
-    refers: |name| !name.parent().is_some_and(|parent| parent.kind_name() == "keyword_pattern"),
+    refers: |name| name.parent().is_none_or(|parent| parent.kind_name() != "keyword_pattern"),
     is_signature: |function| decorators(function).any(|name| name == "overload"),
     is_getter: |function| decorators(function).any(|name| name.ends_with("property")),
     receiver,
     bases,
     star_takes,
     stated: |node| annotation(node.child_in(Slot::TYPE)?).filter(|_| !is_splat(node)),
+    aliased: without_none,
     literal,
     result,
     constructs,
@@ -103,6 +104,18 @@ fn annotation(written: Node<'_>) -> Option<Node<'_>> {
         .map_or("", Node::text);
     let is_vague = lists("Annotated Any AnyStr ClassVar Final Self TypeAlias", name);
     (inner.kind_name() != "string" && !is_vague).then_some(inner)
+}
+
+/// `T` in `T | None` and `Optional[T]`.
+fn without_none(written: Node<'_>) -> Option<Node<'_>> {
+    written.parent().filter(|parent| parent.kind_name() == "type")?;
+    let mut parts = written.code_children();
+    let (first, second) = parts.next().zip(parts.next())?;
+    match written.kind_name() {
+        "binary_operator" | "union_type" => (second.text() == "None").then_some(first),
+        "generic_type" if first.text() == "Optional" => second.only_code_child(),
+        _ => None,
+    }
 }
 
 fn literal(node: Node) -> Option<&'static str> {

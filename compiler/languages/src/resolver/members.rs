@@ -1,10 +1,12 @@
 //! Finds a member in a class, in the blocks that extend it, and in its bases.
 
-use super::names::{declaring, initializer};
+use rustc_hash::FxHashMap;
+
+use super::names::initializer;
 use super::types::{Type, core};
 use super::{MAX_CANDIDATES, MAX_DEPTH, Meaning, Miss, Placed, Resolver, Sought, agreed, or_else};
 use crate::semantics::{Receiver, Use, lists};
-use crate::{Node, Slot, Traits};
+use crate::{Node, NodeId, Slot, Traits, remember};
 
 impl<'a> Resolver<'a> {
     /// A member of what an expression gives.
@@ -108,7 +110,7 @@ impl<'a> Resolver<'a> {
         };
         let within = assignments.within(class.node, name);
         let assigned: Vec<_> = within.iter().take(MAX_CANDIDATES).filter(is_own).collect();
-        let is_assigned = !assigned.is_empty() || assignments.from_outside(name);
+        let is_assigned = !assigned.is_empty() || assignments.reaches_in(name);
         match found {
             Ok(Meaning::Fixed(found) | Meaning::Reassigned(found))
                 if found.node.is(Traits::DEFINITION) =>
@@ -124,7 +126,7 @@ impl<'a> Resolver<'a> {
                 let first =
                     target.filter(|first| first.child_in(Slot::VALUE).is_some() && !declares);
                 let first = class.at(first.ok_or(Miss::Unsure)?);
-                match assigned.len() == 1 && !assignments.from_outside(name) {
+                match assigned.len() == 1 && !assignments.reaches_in(name) {
                     true => self.through_alias(first),
                     false => Ok(Meaning::Reassigned(first)),
                 }
@@ -150,19 +152,23 @@ impl<'a> Resolver<'a> {
         };
         let among = |roots: &[Placed<'a>], is_own: bool| {
             let methods = roots.iter().flat_map(|root| {
-                let bindings = root.node.tree.scopes().named(name);
-                bindings.map(|binding| root.at(declaring(root.node.tree.node(binding.name))))
+                let by_type = remember(self.files, &format!("extensions {}", root.path), || {
+                    extensions(root.node)
+                });
+                let ids = by_type.get(&format!("{} {name}", class_name.text())).cloned();
+                ids.into_iter().flatten().map(|id| root.id(id))
             });
             agreed(methods.filter_map(|method| {
                 let extension = extends(method.node)?;
                 let is_meant = extension.serves.is_none() == is_own
-                    && core(extension.of).name()?.text() == class_name.text()
                     && (semantics.fits)(method.node, usage)
                     && self.class(method.at(extension.of)) == Ok(class);
                 // A generic interface may be served again elsewhere, for other arguments.
                 let is_one_of_many = extension.serves.is_some_and(|serves| core(serves) != serves);
-                is_meant.then(|| {
-                    if is_one_of_many { Err(Miss::Unsure) } else { Ok(Meaning::Fixed(method)) }
+                is_meant.then_some(if is_one_of_many {
+                    Err(Miss::Unsure)
+                } else {
+                    Ok(Meaning::Fixed(method))
                 })
             }))
         };
@@ -175,8 +181,13 @@ impl<'a> Resolver<'a> {
     }
 
     fn inherited(&self, class: Placed<'a>, name: &str, usage: Use<'a>) -> Sought<'a> {
+        let bases = (class.semantics().bases)(class.node);
+        if (class.semantics().bases_agree)(class.node) {
+            let in_base = |base| self.in_class(self.class(class.at(base))?, name, usage);
+            return bases.into_iter().map(in_base).find(Result::is_ok).unwrap_or(Err(Miss::Unsure));
+        }
         let mut found = Err(Miss::Absent);
-        for base in (class.semantics().bases)(class.node) {
+        for base in bases {
             let base = self.class(class.at(base))?;
             let here = self.in_class(base, name, usage);
             // Only what the first base to have it declares itself is sure to beat the later bases.
@@ -212,7 +223,7 @@ impl<'a> Resolver<'a> {
         if !own.node.is(Traits::FUNCTION) {
             let assignments = class.node.tree.scopes().assignments(class.node.tree);
             let is_assigned =
-                !assignments.within(class.node, name).is_empty() || assignments.from_outside(name);
+                !assignments.within(class.node, name).is_empty() || assignments.reaches_in(name);
             let is_field = is_assigned && !own.node.is(Traits::DEFINITION);
             return Ok(if is_field { Meaning::Field(own) } else { Meaning::Fixed(own) });
         }
@@ -227,6 +238,22 @@ impl<'a> Resolver<'a> {
             _ => Err(Miss::Unsure),
         }
     }
+}
+
+/// The members that a file declares outside their types, by the type's name and their own.
+fn extensions(root: Node) -> FxHashMap<String, Vec<NodeId>> {
+    let mut all: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for binding in &root.tree.scopes().bindings {
+        let (name, member) = (root.tree.node(binding.name), root.tree.node(binding.declaration));
+        let extension = root.language().semantics.extends.and_then(|extends| extends(member));
+        let of = extension
+            .filter(|_| member.name() == Some(name))
+            .and_then(|found| core(found.of).name());
+        if let Some(of) = of {
+            all.entry(format!("{} {}", of.text(), name.text())).or_default().push(member.id);
+        }
+    }
+    all
 }
 
 fn parameter_types<'t>(function: Node<'t>) -> impl Iterator<Item = &'t str> {

@@ -94,7 +94,7 @@ fn receiver(node: Node<'_>) -> Option<Receiver<'_>> {
     let is_value = node.kind_name() == "self"
         && !node.next_sibling().is_some_and(|next| next.is_token("::"))
         || node.kind_name() == "self_parameter";
-    if !is_value && !(node.is(Traits::IDENTIFIER) && node.text() == "Self") {
+    if !(is_value || node.is(Traits::IDENTIFIER) && node.text() == "Self") {
         return None;
     }
     let around = || node.lineage().take(MAX_DEPTH);
@@ -178,7 +178,7 @@ fn result(function: Node<'_>, is_awaited: bool) -> Option<Node<'_>> {
     let in_trait =
         function.parent()?.parent().is_some_and(|holder| holder.kind_name() == "trait_item");
     let name = stated.text().trim_start_matches("&mut ").trim_start_matches('&');
-    (!name.starts_with("Self::") && !(in_trait && name == "Self")).then_some(stated)
+    (!(name.starts_with("Self::") || in_trait && name == "Self")).then_some(stated)
 }
 
 /// Elsewhere `new` may well return a `Result`.

@@ -49,7 +49,7 @@ impl Assignments {
     }
 
     /// Whether a member of this name is assigned through anything but a receiver.
-    pub fn from_outside(&self, name: &str) -> bool {
+    pub fn reaches_in(&self, name: &str) -> bool {
         self.other_members.contains(name)
     }
 }

@@ -59,6 +59,8 @@ pub(crate) struct Symbol {
     pub name: &'static str,
     pub kind: Kind,
     pub traits: Traits,
+    /// Every slot that it has for a child.
+    pub slots: Slot,
     visible: bool,
 }
 
@@ -176,7 +178,10 @@ impl Tables {
                 let field = if field == "_" { "" } else { field };
                 let Some(field) = fields.iter().position(|known| *known == field) else { continue };
                 let is_meant = symbol_of(kind);
-                for (id, _) in symbols.iter().enumerate().filter(|(_, symbol)| is_meant(symbol)) {
+                for (id, symbol) in
+                    symbols.iter_mut().enumerate().filter(|(_, symbol)| is_meant(symbol))
+                {
+                    symbol.slots |= *slot;
                     slots[id * fields.len() + field] |= *slot;
                 }
             }
@@ -205,6 +210,7 @@ impl Symbol {
             name,
             kind: Kind::new(name, named),
             traits,
+            slots: Slot::empty(),
             visible: grammar.node_kind_is_visible(id),
         }
     }

@@ -98,6 +98,9 @@ fn receiver(node: Node<'_>) -> Option<Receiver<'_>> {
 }
 
 fn bases(class: Node<'_>) -> Vec<Node<'_>> {
+    if !class.is(Traits::CLASS) {
+        return Vec::new();
+    }
     if let Some(clause) = class.child_of_kind("extends_type_clause") {
         return clause.code_children().collect();
     }

@@ -147,7 +147,9 @@ impl<'a> Resolver<'a> {
 
     fn extension(&self, class: Placed<'a>, name: &str, usage: Use<'a>) -> Sought<'a> {
         let semantics = class.semantics();
-        let Some((extends, class_name)) = semantics.extends.zip(class.node.name()) else {
+        let Some((extends, class_name)) =
+            semantics.extends.and_then(|extends| Some((extends, class.node.name()?)))
+        else {
             return Err(Miss::Absent);
         };
         let among = |roots: &[Placed<'a>], is_own: bool| {

@@ -128,7 +128,9 @@ impl<'t> Node<'t> {
     }
 
     pub fn child_in(self, slot: Slot) -> Option<Node<'t>> {
-        self.children().find(|child| child.fills(slot))
+        // A long list is not searched for what it cannot hold.
+        let may_have = self.symbol().slots.intersects(slot);
+        may_have.then(|| self.children().find(|child| child.fills(slot)))?
     }
 
     pub fn child_of_kind(self, kind: &str) -> Option<Node<'t>> {

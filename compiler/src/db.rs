@@ -64,8 +64,9 @@ pub fn all_definitions<'db>(
 ) -> BTreeMap<String, Vec<ItemText<'db>>> {
     let mut all: BTreeMap<String, Vec<_>> = BTreeMap::new();
     for (_, item) in rulebook.files(db).iter().flat_map(|file| items(db, *file)) {
-        if let Some(definition) = definition(db, *item) {
-            all.entry(definition.word.value.clone()).or_default().push(*item);
+        // Most words are never asked for, so none is parsed here.
+        if let Some(word) = noticer_grammar::defined_word(item.text(db)) {
+            all.entry(word.to_owned()).or_default().push(*item);
         }
     }
     all

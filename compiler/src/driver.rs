@@ -9,7 +9,7 @@ use noticer_languages::language_named;
 use salsa::Setter;
 
 use crate::Diagnostic;
-use crate::db::{RuleFile, Rulebook, items, parse};
+use crate::db::{ItemText, RuleFile, Rulebook, all_definitions, items, parse};
 use crate::fault::{Fault, Problem};
 use crate::plan::{Plans, Predicate, Rule};
 use crate::rule::plan_rule;
@@ -70,9 +70,28 @@ impl Compiler {
 
     pub fn compile(&mut self, sources: &[Source]) -> Compilation {
         let rulebook = self.update(sources);
+        self.plan(rulebook, sources, true)
+    }
+
+    /// Leaves the built-in rules out, unless a team's word changes what they mean. With the rules
+    /// comes whether it did: then their plans from a rulebook with no such word still hold.
+    pub fn compile_own(&mut self, sources: &[Source]) -> (Compilation, bool) {
+        let rulebook = self.update(sources);
+        let is_shared = |items: &Vec<ItemText>| {
+            items.iter().any(|item| item.builtin(self))
+                && items.iter().any(|item| !item.builtin(self))
+        };
+        let is_apart = !all_definitions(self, rulebook).values().any(is_shared);
+        (self.plan(rulebook, sources, !is_apart), is_apart)
+    }
+
+    fn plan(&self, rulebook: Rulebook, sources: &[Source], with_builtin: bool) -> Compilation {
         let mut compilation = Compilation { rules: Vec::new(), diagnostics: Vec::new() };
         let mut firsts = BTreeMap::new();
         for (source, file) in sources.iter().zip(rulebook.files(self)) {
+            if source.builtin && !with_builtin {
+                continue;
+            }
             if source.text.len() > MAX_RULE_FILE_BYTES {
                 let fault = Fault::TooLarge(format!(
                     "{} is over the limit of 1 MiB for a rule file",
@@ -119,7 +138,7 @@ impl Compiler {
                 };
                 compilation.rules.extend(
                     planned.rule.clone().map(|rule| CompiledRule {
-                        rule,
+                        rule: Rule { builtin: source.builtin.then(|| source.name.clone()), ..rule },
                         source: source.clone(),
                         offset,
                         id_range: place(written.id.span),
@@ -218,16 +237,25 @@ impl Compilation {
 impl<'a> FromIterator<&'a CompiledRule> for Plans {
     fn from_iter<I: IntoIterator<Item = &'a CompiledRule>>(rules: I) -> Plans {
         let mut plans = Plans::default();
+        plans.extend(rules);
+        plans
+    }
+}
+
+impl<'a> Extend<&'a CompiledRule> for Plans {
+    /// A team's rule replaces a built-in one with its id.
+    fn extend<I: IntoIterator<Item = &'a CompiledRule>>(&mut self, rules: I) {
+        let rules = Vec::from_iter(rules);
+        let ids: BTreeSet<_> = rules.iter().map(|compiled| &compiled.rule.id).collect();
+        self.rules.retain(|rule| !ids.contains(&rule.id));
         for compiled in rules {
-            plans.rules.push(compiled.rule.clone());
+            self.rules.push(compiled.rule.clone());
             for (language, word, predicate) in &compiled.words {
-                plans
-                    .words
+                self.words
                     .entry((*language).to_owned())
                     .or_default()
                     .insert(word.clone(), predicate.clone());
             }
         }
-        plans
     }
 }

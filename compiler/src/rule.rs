@@ -81,6 +81,7 @@ pub fn plan_rule<'db>(db: &'db dyn Database, rulebook: Rulebook, item: ItemText<
     let is_sound = !is_broken && !problems.iter().any(|problem| problem.fault.is_error());
     planned.rule = clauses.tier.filter(|_| is_sound).map(|(tier, _)| Rule {
         id: rule.id.value.clone(),
+        builtin: None,
         tier,
         severity: clauses.severity.unwrap_or(Severity::Warning),
         mode,

@@ -16,7 +16,7 @@ mod syntax;
 pub use ast::*;
 pub use item::parse_item;
 pub use message::parse_message;
-pub use split::split;
+pub use split::{defined_word, split};
 
 /// How deep parentheses, `count(`, `not` and `neither` may nest, taken together.
 /// `budget` in `rules.pest` enforces it.

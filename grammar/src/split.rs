@@ -52,6 +52,13 @@ pub fn split(source: &str) -> Vec<Range<usize>> {
     ranges
 }
 
+/// The word that an item defines or extends, read without parsing it.
+pub fn defined_word(item: &str) -> Option<&str> {
+    let mut words =
+        tokens(item).filter(|token| token.kind != Kind::comment).map(|token| token.text);
+    words.next().filter(|keyword| matches!(*keyword, "define" | "extend")).and(words.next())
+}
+
 /// What the next token would be added to.
 #[derive(PartialEq)]
 enum Open {

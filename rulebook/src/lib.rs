@@ -4,25 +4,26 @@
 pub struct File {
     /// For rules, the name of their group.
     pub name: &'static str,
+    pub role: Role,
     pub path: &'static str,
     pub text: &'static str,
 }
 
-macro_rules! files {
-    ($folder:literal: $($name:literal),* $(,)?) => {
-        &[$(File {
-            name: $name,
-            path: concat!("rulebook/", $folder, "/", $name, ".rules"),
-            text: include_str!(concat!("../", $folder, "/", $name, ".rules")),
-        }),*]
-    };
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Vocabulary,
+    /// A group that runs with no set-up.
+    Default,
+    /// A group that a team turns on in `noticer.toml`.
+    Optional,
 }
 
-pub const VOCABULARY: &[File] = files!("vocabulary": "shared", "python", "javascript", "go", "rust", "java", "json", "toml", "yaml");
+pub static FILES: &[File] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
 
-/// The groups that run with no set-up.
-pub const DEFAULT_GROUPS: &[File] =
-    files!("rules": "errors", "security", "secrets", "slips", "lint");
+/// The rules of all groups, as a plan file.
+pub static PLANS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/builtin.plans"));
 
-/// The groups that a team turns on in `noticer.toml`.
-pub const OPTIONAL_GROUPS: &[File] = &[];
+/// The group that the file at this path holds.
+pub fn group(path: &str) -> Option<&'static File> {
+    FILES.iter().find(|file| file.path == path && file.role != Role::Vocabulary)
+}

@@ -20,7 +20,8 @@ use crate::{Exit, args};
 pub fn rule_check(workspace: &Workspace, arguments: &args::RuleCheck) -> Result<Exit> {
     let (paths, only) =
         ([&arguments.paths[..], &arguments.rules.paths].concat(), &arguments.rules.only);
-    let compilation = Rulebook::find(workspace, &paths)?.compile();
+    let rulebook = Rulebook::find(workspace, &paths)?;
+    let compilation = if only.is_empty() { rulebook.compile_own() } else { rulebook.compile() };
     let errors = compilation.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
     let is_wanted = |compiled: &&CompiledRule| {
         if only.is_empty() { !compiled.source.builtin } else { only.contains(&compiled.rule.id) }

@@ -26,15 +26,19 @@ pub fn read(path: &Path, only: &[String]) -> Result<Plans> {
     let mut plans =
         read().with_context(|| format!("cannot use the plan file {}", path.display()))?;
     require_known(only, plans.selected().map(|rule| rule.id.as_str()))?;
-    plans.narrow(|_, rule| only.is_empty() || only.contains(&rule.id));
+    plans.narrow(|rule| only.is_empty() || only.contains(&rule.id));
     Ok(plans)
 }
 
 pub fn explain(workspace: &Workspace, arguments: &args::Explain) -> Result<Exit> {
     let rulebook = Rulebook::find(workspace, &arguments.rules.paths)?;
-    let mut rules = rulebook.rules()?;
+    let mut rules = rulebook::sound(rulebook.compile())?;
     // Selecting it checks its name, and gives it the severity that the settings do.
-    let plans = rulebook.select(&rules, std::slice::from_ref(&arguments.rule))?;
+    let plans = rulebook.settings.select(
+        Plans::from_iter(&rules),
+        true,
+        std::slice::from_ref(&arguments.rule),
+    )?;
     let selected = plans.selected().next().expect("one was selected").clone();
     let compiled = rules
         .iter_mut()

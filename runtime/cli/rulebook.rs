@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use noticer_change::{Workspace, decode};
 use noticer_compiler::plan::Plans;
 use noticer_compiler::{Compilation, CompiledRule, Compiler, MAX_RULE_FILE_BYTES, Source};
-use noticer_rulebook::{DEFAULT_GROUPS, OPTIONAL_GROUPS, VOCABULARY};
+use noticer_rulebook::{FILES, File, Role};
 use walkdir::WalkDir;
 
 use crate::settings::{self, Settings};
@@ -25,46 +25,68 @@ pub struct Rulebook {
 impl Rulebook {
     pub fn find(workspace: &Workspace, given: &[PathBuf]) -> Result<Rulebook> {
         let are_given = !given.is_empty();
-        let mut sources = builtin(VOCABULARY);
+        // Secrets are masked whatever the rules.
+        let is_used =
+            |file: &&File| !are_given || file.role == Role::Vocabulary || file.name == "secrets";
+        let mut sources: Vec<_> = FILES.iter().filter(is_used).map(builtin).collect();
         let folder = workspace.root.join(FOLDER);
-        if are_given {
-            sources.extend(
-                builtin(DEFAULT_GROUPS)
-                    .into_iter()
-                    .filter(|group| group.name.ends_with("/secrets.rules")),
-            );
-            sources.extend(read_all(given)?);
+        sources.extend(read_all(if are_given {
+            given
         } else {
-            sources.extend([DEFAULT_GROUPS, OPTIONAL_GROUPS].into_iter().flat_map(builtin));
-            sources.extend(read_all(folder.exists().then_some(folder).as_slice())?);
-        }
+            folder.exists().then_some(&folder).map_or(&[], std::slice::from_ref)
+        })?);
         let settings = settings(workspace)?;
         Ok(Rulebook { sources, settings, are_given })
     }
 
-    /// Compiles the rules and shows their diagnostics.
+    /// Compiles every rule, the built-in ones too, and shows the diagnostics.
     pub fn compile(&self) -> Compilation {
-        let compilation = Compiler::default().compile(&self.sources);
-        compilation
-            .diagnostics
-            .iter()
-            .for_each(|diagnostic| output::note(&output::diagnostic(diagnostic)));
-        compilation
+        shown(Compiler::default().compile(&self.sources))
     }
 
-    /// The rules, if all of them compile.
-    pub fn rules(&self) -> Result<Vec<CompiledRule>> {
-        let compilation = self.compile();
-        let errors =
-            compilation.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
-        if errors > 0 {
-            bail!("the rulebook has {}", output::count(errors, "error"));
+    /// As [`Rulebook::compile`], but it may leave out built-in rules that the team's words don't touch.
+    pub fn compile_own(&self) -> Compilation {
+        shown(Compiler::default().compile_own(&self.sources).0)
+    }
+
+    /// The plans of the rules that the settings select, or of those named.
+    pub fn plans(&self, only: &[String]) -> Result<Plans> {
+        let is_used = |name: &String| self.sources.iter().any(|source| source.name == *name);
+        let (own, builtin) = rayon::join(
+            || {
+                self.sources
+                    .iter()
+                    .any(|source| !source.builtin)
+                    .then(|| Compiler::default().compile_own(&self.sources))
+            },
+            || Plans::from_bytes(noticer_rulebook::PLANS).expect("the build wrote them"),
+        );
+        let mut plans = if own.as_ref().is_none_or(|(_, is_apart)| *is_apart) {
+            builtin
+        } else {
+            Plans::default()
+        };
+        plans.rules.retain(|rule| rule.builtin.as_ref().is_some_and(is_used));
+        if let Some((compilation, _)) = own {
+            plans.extend(&sound(shown(compilation))?);
         }
-        Ok(compilation.rules)
+        self.settings.select(plans, self.are_given, only)
     }
+}
 
-    pub fn select(&self, rules: &[CompiledRule], only: &[String]) -> Result<Plans> {
-        self.settings.select(rules, self.are_given, only)
+fn shown(compilation: Compilation) -> Compilation {
+    compilation
+        .diagnostics
+        .iter()
+        .for_each(|diagnostic| output::note(&output::diagnostic(diagnostic)));
+    compilation
+}
+
+/// The rules, if all of them compiled.
+pub fn sound(compilation: Compilation) -> Result<Vec<CompiledRule>> {
+    match compilation.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count() {
+        0 => Ok(compilation.rules),
+        errors => bail!("the rulebook has {}", output::count(errors, "error")),
     }
 }
 
@@ -74,15 +96,11 @@ pub fn settings(workspace: &Workspace) -> Result<Settings> {
 }
 
 pub fn plans(workspace: &Workspace, arguments: &args::Rules) -> Result<Plans> {
-    let rulebook = Rulebook::find(workspace, &arguments.paths)?;
-    rulebook.select(&rulebook.rules()?, &arguments.only)
+    Rulebook::find(workspace, &arguments.paths)?.plans(&arguments.only)
 }
 
-fn builtin(files: &[noticer_rulebook::File]) -> Vec<Source> {
-    files
-        .iter()
-        .map(|file| Source { name: file.path.to_owned(), text: file.text.into(), builtin: true })
-        .collect()
+fn builtin(file: &File) -> Source {
+    Source { name: file.path.to_owned(), text: file.text.into(), builtin: true }
 }
 
 /// The files named, and the `.rules` files below the folders named.

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, anyhow, bail};
-use noticer_compiler::plan::{Globs, Plans};
-use noticer_compiler::{CompiledRule, closest};
+use noticer_compiler::closest;
+use noticer_compiler::plan::{Globs, Plans, Rule};
 use noticer_grammar::Severity;
-use noticer_rulebook::{DEFAULT_GROUPS, OPTIONAL_GROUPS};
+use noticer_rulebook::{FILES, File, Role};
 use serde::Deserialize;
 
 pub const FILE_NAME: &str = "noticer.toml";
@@ -43,33 +43,25 @@ impl Settings {
     }
 
     /// The plans to run. Rules that `are_given` by path all run, and the settings may name others.
-    pub fn select(
-        &self,
-        rules: &[CompiledRule],
-        are_given: bool,
-        only: &[String],
-    ) -> Result<Plans> {
-        let ids = || rules.iter().map(|compiled| compiled.rule.id.as_str());
+    pub fn select(&self, mut plans: Plans, are_given: bool, only: &[String]) -> Result<Plans> {
+        let ids = || plans.rules.iter().map(|rule| rule.id.as_str());
         if !are_given {
-            let groups = DEFAULT_GROUPS.iter().chain(OPTIONAL_GROUPS).map(|group| group.name);
+            let groups =
+                FILES.iter().filter(|file| file.role != Role::Vocabulary).map(|group| group.name);
             let place = || format!("{FILE_NAME} is not valid");
             require_known(self.rules.enable.iter().chain(&self.rules.disable), ids().chain(groups))
                 .with_context(place)?;
             require_known(self.severity.keys(), ids()).with_context(place)?;
         }
         require_known(only, ids())?;
-        let runs = |compiled: &&CompiledRule| {
-            if only.is_empty() {
-                if are_given { !compiled.source.builtin } else { self.enables(compiled) }
-            } else {
-                only.contains(&compiled.rule.id)
-            }
-        };
-        if !rules.iter().any(|compiled| runs(&compiled)) {
+        plans.narrow(|rule| match only {
+            [] if are_given => rule.builtin.is_none(),
+            [] => self.enables(rule),
+            _ => only.contains(&rule.id),
+        });
+        if plans.selected().next().is_none() {
             bail!("there are no rules to run");
         }
-        let mut plans = Plans::from_iter(rules);
-        plans.narrow(|index, _| runs(&&rules[index]));
         for rule in &mut plans.rules {
             rule.severity = self.severity.get(&rule.id).copied().unwrap_or(rule.severity);
         }
@@ -82,24 +74,19 @@ impl Settings {
         Ok(plans)
     }
 
-    fn enables(&self, compiled: &CompiledRule) -> bool {
+    fn enables(&self, rule: &Rule) -> bool {
         let choice = |name: &str| {
             let lists = |list: &[String]| list.iter().any(|listed| listed == name);
             lists(&self.rules.disable)
                 .then_some(false)
                 .or(lists(&self.rules.enable).then_some(true))
         };
-        let group_in = |groups: &'static [noticer_rulebook::File]| {
-            groups
-                .iter()
-                .find(|group| compiled.source.builtin && group.path == compiled.source.name)
+        let by_group = |group: &File| {
+            choice(group.name).unwrap_or(group.role == Role::Default && self.rules.builtin)
         };
-        let by_group = match (group_in(DEFAULT_GROUPS), group_in(OPTIONAL_GROUPS)) {
-            (Some(group), _) => choice(group.name).unwrap_or(self.rules.builtin),
-            (_, Some(group)) => choice(group.name).unwrap_or(false),
-            _ => true,
-        };
-        choice(&compiled.rule.id).unwrap_or(by_group)
+        choice(&rule.id).unwrap_or_else(|| {
+            rule.builtin.as_deref().and_then(noticer_rulebook::group).is_none_or(by_group)
+        })
     }
 }
 

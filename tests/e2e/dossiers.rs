@@ -14,11 +14,10 @@ use crate::support::Sandbox;
 const TOKEN: &str = concat!("AKIA", "QZ7MRN4TKW2JD5LC");
 
 fn leads(predicate: &str, path: &str, base: &str, head: &str) -> Vec<Finding> {
-    let builtin = noticer_rulebook::VOCABULARY.iter().map(|file| Source {
-        name: file.path.into(),
-        text: file.text.into(),
-        builtin: true,
-    });
+    let builtin = noticer_rulebook::FILES
+        .iter()
+        .filter(|file| file.role == noticer_rulebook::Role::Vocabulary)
+        .map(|file| Source { name: file.path.into(), text: file.text.into(), builtin: true });
     let text = format!("rule r {{ tier judgment match {predicate} message \"m\" ask \"a\" }}");
     let sources: Vec<_> =
         builtin.chain([Source { name: "r".into(), text: text.into(), builtin: false }]).collect();

@@ -182,7 +182,10 @@ fn compile(compiler: &mut Compiler, predicates: &[&str]) -> Compilation {
     let text: String = predicates.iter().enumerate().map(rule).collect();
     let source =
         |name: &str, text: &str, builtin| Source { name: name.into(), text: text.into(), builtin };
-    let words = noticer_rulebook::VOCABULARY.iter().map(|file| source(file.path, file.text, true));
+    let words = noticer_rulebook::FILES
+        .iter()
+        .filter(|file| file.role == noticer_rulebook::Role::Vocabulary)
+        .map(|file| source(file.path, file.text, true));
     compiler.compile(&Vec::from_iter(words.chain([source("generated", &text, false)])))
 }
 

@@ -28,9 +28,9 @@ pub struct Plans {
 
 impl Plans {
     /// Makes the other rules idle. A `secret` one stays to mask what it matches.
-    pub fn narrow(&mut self, runs: impl Fn(usize, &Rule) -> bool) {
-        for (index, rule) in self.rules.iter_mut().enumerate() {
-            if !rule.only_masks && !runs(index, rule) {
+    pub fn narrow(&mut self, runs: impl Fn(&Rule) -> bool) {
+        for rule in &mut self.rules {
+            if !rule.only_masks && !runs(rule) {
                 rule.only_masks = true;
                 self.idle.push(rule.id.clone());
             }
@@ -51,6 +51,8 @@ impl Plans {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rule {
     pub id: String,
+    /// For a built-in rule, the name of its file.
+    pub builtin: Option<String>,
     pub tier: Tier,
     pub severity: Severity,
     pub mode: Mode,

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use noticer_change::{Change, Selection, Workspace};
-use noticer_compiler::plan::Plans;
+use noticer_compiler::plan::{Plans, Rule};
 use noticer_grammar::Severity;
 use noticer_report::{Gap, Remark, Report, TextOptions};
 
@@ -25,7 +25,7 @@ pub fn run(workspace: &Workspace, arguments: &args::Run) -> Result<Exit> {
         None => rulebook::plans(workspace, &arguments.rules),
     };
     let (change, plans) = rayon::join(read_change, read_plans);
-    let (plans, mut change) = (plans?, change?);
+    let (mut plans, mut change) = (plans?, change?);
     let paths = arguments
         .paths
         .iter()
@@ -35,6 +35,19 @@ pub fn run(workspace: &Workspace, arguments: &args::Run) -> Result<Exit> {
     let lints = lints::read(workspace, &change, &plans, arguments)?;
     let judge = if arguments.no_judge { None } else { Judge::seat(workspace, &arguments.models)? };
     let dossiers = judge.is_some() || arguments.leads.is_some();
+    // With no model to read it, a built-in lens would only list the change again.
+    let is_idle = |rule: &Rule| {
+        !dossiers
+            && arguments.rules.only.is_empty()
+            && rule.is_lens
+            && rule
+                .builtin
+                .as_deref()
+                .and_then(noticer_rulebook::group)
+                .is_some_and(|group| group.name == "lenses")
+    };
+    let lenses_off = plans.selected().any(is_idle);
+    plans.narrow(|rule| !is_idle(rule));
     let mut report = scan(&plans, &change, &paths, &lints.remarks, dossiers);
     for _ in 0..if arguments.fix { MAX_FIX_ROUNDS } else { 0 } {
         let applied = fix::apply(workspace, &change, &report.findings)?;
@@ -45,6 +58,7 @@ pub fn run(workspace: &Workspace, arguments: &args::Run) -> Result<Exit> {
         change = read_change()?;
         report = scan(&plans, &change, &paths, &lints.remarks, dossiers);
     }
+    report.lenses_off = lenses_off;
     report.gaps.extend(lints.gaps);
     report.complete = report.gaps.is_empty();
     let precedents = judge::precedents(&plans, &report);

@@ -10,6 +10,7 @@ mod http;
 mod judge;
 mod lints;
 mod properties;
+mod reference;
 mod server;
 mod settings_files;
 mod support;

@@ -23,6 +23,9 @@ pub struct Report {
     /// One entry for each changed file.
     pub ledger: Vec<LedgerEntry>,
     pub usage: Usage,
+    /// The built-in lenses did not run, since no model was there to read them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub lenses_off: bool,
 }
 
 impl Report {

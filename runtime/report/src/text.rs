@@ -51,6 +51,9 @@ pub fn text(report: &Report, options: &TextOptions, out: &mut dyn io::Write) -> 
     if let Some(coverage) = summary::coverage(report) {
         page.line(&ColorSpec::new(), &coverage)?;
     }
+    if report.lenses_off {
+        page.line(&ColorSpec::new(), "Lenses are off: they need a model.")?;
+    }
     if let Some(usage) = summary::usage(&report.usage) {
         page.line(&ColorSpec::new(), &usage)?;
     }

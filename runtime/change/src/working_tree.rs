@@ -4,6 +4,8 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashMap;
+
 use crate::content::{Loaded, load};
 use crate::git::{Index, Repository};
 use crate::{Content, Error, Snapshot, disk};
@@ -13,11 +15,19 @@ pub(crate) struct WorkingTree {
     repository: Option<Arc<Repository>>,
     index: OnceLock<Result<Index, Error>>,
     paths: OnceLock<Result<Vec<String>, Error>>,
+    /// If a diff has told which paths differ from a commit, whether each is on disk.
+    pub differences: Option<FxHashMap<String, bool>>,
 }
 
 impl WorkingTree {
     pub fn new(root: PathBuf, repository: Option<Arc<Repository>>) -> WorkingTree {
-        WorkingTree { root, repository, index: OnceLock::new(), paths: OnceLock::new() }
+        WorkingTree {
+            root,
+            repository,
+            index: OnceLock::new(),
+            paths: OnceLock::new(),
+            differences: None,
+        }
     }
 
     pub fn load(&self, path: &str, is_source: bool) -> Loaded {
@@ -36,9 +46,16 @@ impl WorkingTree {
     }
 
     fn list(&self) -> Result<Vec<String>, Error> {
-        let mut paths = match &self.repository {
-            None => disk::walk(&self.root)?,
-            Some(repository) => {
+        let mut paths = match (&self.repository, &self.differences) {
+            (None, _) => disk::walk(&self.root)?,
+            (Some(repository), Some(differences)) => {
+                let same =
+                    self.index(repository)?.keys().filter(|path| !differences.contains_key(*path));
+                let others =
+                    differences.iter().filter(|(_, exists)| **exists).map(|(path, _)| path);
+                same.chain(others).cloned().collect()
+            }
+            (Some(repository), None) => {
                 let untracked = repository.start_listing_untracked()?;
                 let tracked = (self.index(repository)?.iter())
                     .filter(|(path, entry)| {

@@ -42,14 +42,15 @@ pub(crate) fn diff_staged(
 pub(crate) fn diff_working_tree(
     repository: &Arc<Repository>,
     base: Option<&str>,
-    head: WorkingTree,
+    mut head: WorkingTree,
 ) -> Result<Change, Error> {
     let untracked = repository.start_listing_untracked()?;
     let base = repository.base(base, repository.head()?.as_ref())?;
     let differences = differences(repository, "diff-index", &[&base])?;
     let mut base = Stored::tree(repository, base);
-    let mut files = Vec::new();
+    let (mut files, on_disk) = (Vec::new(), head.differences.insert(Default::default()));
     for difference in differences {
+        on_disk.insert(difference.path.clone(), difference.head.is_some());
         if !difference.is_only_touched(repository) {
             files.push(difference.file());
         }
@@ -57,6 +58,7 @@ pub(crate) fn diff_working_tree(
     }
     for path in untracked.finish()? {
         files.push(ChangedFile::at(&path, false, true));
+        on_disk.insert(path.clone(), true);
         base.known.entry(path).or_insert(None);
     }
     Ok(Change::new(files, base, head))

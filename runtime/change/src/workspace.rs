@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::git::{self, Git, Repository, Stored};
+use crate::git::{self, Repository, Stored};
 use crate::working_tree::WorkingTree;
 use crate::{Change, Error, Snapshot, patch};
 
@@ -40,9 +40,9 @@ impl Workspace {
     /// or `.noticer/`, or else `folder`.
     pub fn discover(folder: &Path) -> Result<Workspace, Error> {
         let folder = folder.canonicalize().map_err(|error| Error::io("open", folder, error))?;
-        if let Some(git) = Git::discover(&folder)? {
-            let root = git.root.clone();
-            return Ok(Workspace { root, repository: Some(Arc::new(Repository::new(git))) });
+        if let Some(repository) = Repository::discover(&folder)? {
+            let root = repository.root().to_owned();
+            return Ok(Workspace { root, repository: Some(Arc::new(repository)) });
         }
         let is_root =
             |at: &&Path| at.join("noticer.toml").is_file() || at.join(".noticer").is_dir();

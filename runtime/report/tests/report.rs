@@ -49,6 +49,7 @@ fn entry(path: &str, status: Status) -> LedgerEntry {
 
 fn report(findings: Vec<Finding>) -> Report {
     Report {
+        lenses_off: false,
         version: VERSION,
         complete: true,
         findings,

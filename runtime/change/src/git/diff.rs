@@ -9,10 +9,10 @@ use super::{Repository, Stored};
 use crate::working_tree::WorkingTree;
 use crate::{Change, ChangedFile, Error, disk};
 
-struct Difference {
-    path: String,
-    base: Option<Entry>,
-    head: Option<Entry>,
+pub(super) struct Difference {
+    pub path: String,
+    pub base: Option<Entry>,
+    pub head: Option<Entry>,
 }
 
 pub(crate) fn diff_commits(
@@ -22,7 +22,7 @@ pub(crate) fn diff_commits(
 ) -> Result<Change, Error> {
     let head = repository.commit("head", head)?;
     let base = repository.base(base, Some(&head))?;
-    let differences = differences(repository, "diff-tree", &["-r", &base, &head.id])?;
+    let differences = repository.compare(&base, &head.id)?;
     Ok(between(differences, Stored::tree(repository, base), Stored::tree(repository, head.id)))
 }
 
@@ -35,7 +35,7 @@ pub(crate) fn diff_staged(
         (_, head) => repository.base(base, head.as_ref())?,
     };
     let args = ["--cached", "--ita-invisible-in-index", &base];
-    let differences = differences(repository, "diff-index", &args)?;
+    let differences = diff_index(repository, &args)?;
     Ok(between(differences, Stored::tree(repository, base), Stored::index(repository)))
 }
 
@@ -46,7 +46,7 @@ pub(crate) fn diff_working_tree(
 ) -> Result<Change, Error> {
     let untracked = repository.start_listing_untracked()?;
     let base = repository.base(base, repository.head()?.as_ref())?;
-    let differences = differences(repository, "diff-index", &[&base])?;
+    let differences = diff_index(repository, &[&base])?;
     let mut base = Stored::tree(repository, base);
     let (mut files, on_disk) = (Vec::new(), head.differences.insert(Default::default()));
     for difference in differences {
@@ -73,13 +73,9 @@ fn between(differences: Vec<Difference>, mut base: Stored, mut head: Stored) -> 
     Change::new(files, base, head)
 }
 
-fn differences(
-    repository: &Repository,
-    command: &'static str,
-    args: &[&str],
-) -> Result<Vec<Difference>, Error> {
+fn diff_index(repository: &Repository, args: &[&str]) -> Result<Vec<Difference>, Error> {
     let options = ["-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=dirty"];
-    let output = repository.git.run(command, &[&options, args, &["--"]].concat())?;
+    let output = repository.git.run("diff-index", &[&options, args, &["--"]].concat())?;
     let entry = |mode, id| (mode != "000000").then(|| Entry::new(mode, id));
     let records: Vec<_> = output.records().collect();
     let mut differences = Vec::new();
@@ -92,7 +88,7 @@ fn differences(
                 base: entry(base_mode, base_id),
                 head: entry(head_mode, head_id),
             }),
-            _ => return Err(unexpected(command, fields)),
+            _ => return Err(unexpected("diff-index", fields)),
         }
     }
     Ok(differences)

@@ -1,6 +1,6 @@
 //! Reads a repository through git's plumbing, which ignores the settings that shape `git diff`.
 //!
-//! Each process costs over a millisecond, so none starts before it is needed.
+//! Each process costs over a millisecond, so as few start as can do the job.
 
 mod diff;
 mod listing;
@@ -8,13 +8,17 @@ mod objects;
 mod process;
 mod revision;
 mod stored;
+mod trees;
 
+use std::path::Path;
 use std::sync::Mutex;
 
 pub(crate) use diff::{diff_commits, diff_staged, diff_working_tree};
 pub(crate) use listing::Index;
-pub(crate) use process::Git;
+use process::Git;
 pub(crate) use stored::Stored;
+
+use crate::Error;
 
 pub(crate) struct Repository {
     git: Git,
@@ -22,7 +26,16 @@ pub(crate) struct Repository {
 }
 
 impl Repository {
-    pub fn new(git: Git) -> Repository {
-        Repository { git, batch: Mutex::new(None) }
+    /// `None` outside a repository, or when git is not installed.
+    pub fn discover(folder: &Path) -> Result<Option<Repository>, Error> {
+        let Some(git) = Git::discover(folder)? else { return Ok(None) };
+        // Git starts up while the rules are loaded.
+        let process = git.start_if_installed("cat-file", &["--batch"])?;
+        Ok(process
+            .map(|process| Repository { git, batch: Mutex::new(Some(objects::Batch(process))) }))
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.git.root
     }
 }

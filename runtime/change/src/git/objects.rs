@@ -9,7 +9,7 @@ use super::process::{Process, failure};
 use crate::content::{Loaded, load};
 use crate::{Content, Error, MAX_SOURCE_BYTES};
 
-pub(super) struct Batch(Process);
+pub(super) struct Batch(pub Process);
 
 pub(super) struct Object<'a> {
     pub id: &'a str,

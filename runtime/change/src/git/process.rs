@@ -30,7 +30,6 @@ pub(super) struct Output {
 }
 
 impl Git {
-    /// `None` outside a repository, or when git is not installed.
     pub fn discover(folder: &Path) -> Result<Option<Git>, Error> {
         let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
         let git_dir = variable("GIT_DIR").map(|path| folder.join(path));
@@ -42,11 +41,29 @@ impl Git {
             (_, git_dir) => (folder, git_dir),
         };
         let git = Git { root: root.to_owned(), git_dir, work_tree };
-        let process = match git.spawn("rev-parse", &["--show-toplevel"]) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-            spawned => spawned.map_err(|error| failure("rev-parse", error))?,
+        // Unless its settings move it, the top level of a plain repository is the folder that holds `.git`.
+        let settings = std::fs::read_to_string(root.join(".git/config"));
+        if git.git_dir.is_none()
+            && git.work_tree.is_none()
+            && settings.is_ok_and(|text| !text.contains("worktree"))
+        {
+            return Ok(Some(git));
+        }
+        let Some(process) = git.start_if_installed("rev-parse", &["--show-toplevel"])? else {
+            return Ok(None);
         };
         Ok(Some(Git { root: path::to_native(&process.finish()?.line()), ..git }))
+    }
+
+    pub(super) fn start_if_installed(
+        &self,
+        name: &'static str,
+        args: &[&str],
+    ) -> Result<Option<Process>, Error> {
+        match self.spawn(name, args) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            spawned => spawned.map(Some).map_err(|error| failure(name, error)),
+        }
     }
 
     pub(super) fn run(&self, name: &'static str, args: &[&str]) -> Result<Output, Error> {

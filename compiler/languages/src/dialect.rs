@@ -148,6 +148,7 @@ impl Dialect {
 
 impl Tables {
     fn new(dialect: &Dialect) -> Tables {
+        crate::tree::arena::install();
         // Names borrow from the grammar, which is loaded once and needed to the end.
         let grammar: &'static tree_sitter::Language = Box::leak(Box::new((dialect.load)()));
         let count = grammar.node_kind_count() as u16;

@@ -1,26 +1,28 @@
 //! Fills a [`Tree`] from tree-sitter's, adopting decorators and parsing macro arguments on the way.
 
-use std::cell::RefCell;
 use std::ops::{ControlFlow, Range};
 use std::sync::{Arc, OnceLock};
 
 use tree_sitter::{ParseOptions, ParseState, Parser};
 
+use super::arena::Lease;
 use super::{Entry, NodeId, Part, Tree};
 use crate::{Dialect, Slot, Traits};
 
 /// Each level parses its text again. Deeper macros count as a syntax error, and so as a gap.
 const MAX_MACRO_DEPTH: usize = 32;
 
-thread_local! {
-    static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
-}
-
 pub(super) fn build(dialect: &'static Dialect, text: Arc<String>, for_queries: bool) -> Tree {
-    let raw = parse(dialect, &text, false).expect("a parse that nothing cancels yields a tree");
+    let tables = dialect.tables();
+    // SAFETY: with no queries, no tree of tree-sitter's is kept, and the parser is dropped before the lease.
+    let lease = (!for_queries).then(|| unsafe { Lease::take() });
+    let mut parser = Parser::new();
+    parser.set_language(dialect.grammar()).expect("the grammars are built for this tree-sitter");
+    let raw = parse(&mut parser, dialect, &text, false)
+        .expect("a parse that nothing cancels yields a tree");
     let tree = Tree {
         dialect,
-        tables: dialect.tables(),
+        tables,
         text,
         entries: Vec::with_capacity(raw.root_node().descendant_count()),
         errors: Vec::new(),
@@ -28,7 +30,8 @@ pub(super) fn build(dialect: &'static Dialect, text: Arc<String>, for_queries: b
         by_kind: OnceLock::new(),
         scopes: OnceLock::new(),
     };
-    let mut builder = Builder { tree, for_queries, decorators: None, macro_depth: 0 };
+    let mut builder =
+        Builder { tree, parser, lease: lease.as_ref(), decorators: None, macro_depth: 0 };
     builder.append(raw.root_node(), 0, 0);
     builder.keep(Part { tree: raw, text: None, shift: 0 });
     builder.tree.errors.sort_unstable();
@@ -36,32 +39,36 @@ pub(super) fn build(dialect: &'static Dialect, text: Arc<String>, for_queries: b
 }
 
 /// With `flawless`, gives up at the first error, since recovering from one is slow.
-fn parse(dialect: &Dialect, text: &str, flawless: bool) -> Option<tree_sitter::Tree> {
-    PARSER.with_borrow_mut(|parser| {
-        parser
-            .set_language(dialect.grammar())
-            .expect("the grammars are built for this tree-sitter");
-        let mut stop = |state: &ParseState| match flawless && state.has_error() {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
-        };
-        let options = ParseOptions::new().progress_callback(&mut stop);
-        let bytes = (dialect.language.readable)(text);
-        let mut read = |offset: usize, _| bytes.get(offset..).unwrap_or_default();
-        let tree = parser.parse_with_options(&mut read, None, Some(options))?;
-        (!flawless || !tree.root_node().has_error()).then_some(tree)
-    })
+fn parse(
+    parser: &mut Parser,
+    dialect: &Dialect,
+    text: &str,
+    flawless: bool,
+) -> Option<tree_sitter::Tree> {
+    let mut stop = |state: &ParseState| match flawless && state.has_error() {
+        true => ControlFlow::Break(()),
+        false => ControlFlow::Continue(()),
+    };
+    let options = ParseOptions::new().progress_callback(&mut stop);
+    let bytes = (dialect.language.readable)(text);
+    let mut read = |offset: usize, _| bytes.get(offset..).unwrap_or_default();
+    let tree = parser.parse_with_options(&mut read, None, Some(options));
+    // Otherwise the next parse would resume one that was given up.
+    parser.reset();
+    tree.filter(|tree| !flawless || !tree.root_node().has_error())
 }
 
-struct Builder {
+struct Builder<'a> {
     tree: Tree,
-    for_queries: bool,
+    parser: Parser,
+    /// There is none if tree-sitter's trees are kept for queries.
+    lease: Option<&'a Lease>,
     /// The first of the decorators that wait for a definition.
     decorators: Option<NodeId>,
     macro_depth: usize,
 }
 
-impl Builder {
+impl Builder<'_> {
     /// Appends `top` and its descendants as the last child of `parent`.
     fn append(&mut self, top: tree_sitter::Node, shift: isize, mut parent: NodeId) {
         let flawed = top.has_error();
@@ -199,7 +206,9 @@ impl Builder {
         let (_, before, after) = reading;
         let range = range.start.wrapping_add_signed(shift)..range.end.wrapping_add_signed(shift);
         let text = [before, &self.tree.text[range.clone()], after].concat();
-        let Some(tree) = parse(self.tree.dialect, &text, true) else { return false };
+        let Some(tree) = parse(&mut self.parser, self.tree.dialect, &text, true) else {
+            return false;
+        };
         let inside = before.len()..before.len() + range.len();
         let Some(brackets) =
             tree.root_node().descendant_for_byte_range(inside.start - 1, inside.end + 1)
@@ -218,8 +227,9 @@ impl Builder {
     }
 
     fn keep(&mut self, part: Part) {
-        if self.for_queries {
-            self.tree.parts.push(part);
+        match self.lease {
+            Some(lease) => lease.discard(part.tree),
+            None => self.tree.parts.push(part),
         }
     }
 }

@@ -3,6 +3,7 @@
 //! A node's descendants are the ids that follow it, so "inside" is a comparison, the parent is a
 //! look-up, and nothing that reads a tree needs to recurse.
 
+pub(crate) mod arena;
 mod build;
 mod names;
 mod node;

@@ -195,7 +195,11 @@ fn required(hir: &Hir, literal: &dyn Fn(&str, bool) -> Gate) -> Gate {
 fn fixed_text(hir: &Hir) -> Option<(String, bool)> {
     match hir.kind() {
         HirKind::Literal(literal) => Some((String::from_utf8(literal.0.to_vec()).ok()?, false)),
-        HirKind::Class(Class::Unicode(class)) => {
+        HirKind::Class(class) => {
+            let class = match class {
+                Class::Unicode(class) => class.clone(),
+                Class::Bytes(class) => class.to_unicode_class()?,
+            };
             let letter = class.ranges().first()?.start().to_ascii_lowercase();
             let is_twin = |c: char| {
                 c.to_ascii_lowercase() == letter || Gate::FOLDED_TWINS.contains(&(c, letter))

@@ -62,8 +62,9 @@ impl<'a> Evaluator<'a> {
                     {
                         return self.part(pattern, file, core, next);
                     }
-                    let is_whole_list =
-                        *is_list && (node.is(Traits::SOLE_ARGUMENT) || node.fills(Slot::PARAMETER));
+                    let is_whole_list = *is_list
+                        && keywords.is_empty()
+                        && (node.is(Traits::SOLE_ARGUMENT) || node.fills(Slot::PARAMETER));
                     return if is_whole_list {
                         self.sequence(unbracketed(parts), file, &[node], next)
                     } else {

@@ -42,7 +42,7 @@ pub struct Language {
     /// For files of settings. They count as text, and are parsed only for a rule that reads their nodes.
     pub settings: Option<Settings>,
     /// What the grammar is given in place of a file's text. Nothing in it may move.
-    pub readable: fn(&str) -> Cow<[u8]>,
+    pub readable: for<'t> fn(&'t str, &Dialect) -> Cow<'t, [u8]>,
     /// A token's text with the differences that are only layout taken out.
     pub spelling: for<'t> fn(Node<'t>) -> Cow<'t, str>,
     /// Has the last word on whether an identifier in a binding slot declares a name.
@@ -82,7 +82,7 @@ impl Language {
         prelude: &[],
         macro_readings: &[],
         settings: None,
-        readable: |text| Cow::Borrowed(text.as_bytes()),
+        readable: |text, _| Cow::Borrowed(text.as_bytes()),
         spelling: |token| Cow::Borrowed(token.text()),
         declares: |_| true,
         title: |_| None,

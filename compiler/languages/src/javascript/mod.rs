@@ -3,6 +3,7 @@
 mod exports;
 mod imports;
 mod modules;
+mod readable;
 mod semantics;
 
 use std::borrow::Cow;
@@ -194,6 +195,7 @@ const SHARED: Language = Language {
     title,
     semantics: &semantics::SEMANTICS,
     imports: imports::imports,
+    readable: readable::readable,
     reexport,
     locate: modules::locate,
     nameless_export: imports::default_export,

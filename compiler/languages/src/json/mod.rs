@@ -34,7 +34,7 @@ pub static JSON: Language = Language {
 };
 
 /// The grammar knows neither trailing commas nor the plus in `1e+9`.
-fn readable(text: &str) -> Cow<'_, [u8]> {
+fn readable<'t>(text: &'t str, _: &Dialect) -> Cow<'t, [u8]> {
     let (bytes, mut readable) = (text.as_bytes(), Cow::Borrowed(text.as_bytes()));
     let last_of = |end: &str, from: usize| {
         text[from..].find(end).map_or(text.len(), |at| from + at + end.len() - 1)

@@ -50,7 +50,7 @@ fn parse(
         false => ControlFlow::Continue(()),
     };
     let options = ParseOptions::new().progress_callback(&mut stop);
-    let bytes = (dialect.language.readable)(text);
+    let bytes = (dialect.language.readable)(text, dialect);
     let mut read = |offset: usize, _| bytes.get(offset..).unwrap_or_default();
     let tree = parser.parse_with_options(&mut read, None, Some(options));
     // Otherwise the next parse would resume one that was given up.

@@ -53,7 +53,7 @@ fn string(node: Node<'_>) -> Option<&str> {
 }
 
 /// Ends the text with a syntax error at the first line that nests too deep.
-fn readable(text: &str) -> Cow<'_, [u8]> {
+fn readable<'t>(text: &'t str, _: &Dialect) -> Cow<'t, [u8]> {
     let (mut start, mut indents) = (0, Vec::new());
     for line in text.split_inclusive('\n') {
         let content = line.trim_start_matches([' ', '\t']);

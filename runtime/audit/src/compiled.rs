@@ -1,0 +1,1 @@
+//! What can be said of a compiled rule from its plans alone.

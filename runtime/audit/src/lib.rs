@@ -1,0 +1,11 @@
+//! Says which rules are mechanically detectable: compiled ones from their plans, prose by drafting it.
+
+pub mod compiled;
+
+pub mod draft;
+
+pub mod model;
+
+pub mod prose;
+
+pub mod render;

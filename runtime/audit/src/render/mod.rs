@@ -1,0 +1,1 @@
+//! An audit as a table, Markdown, a page or JSON.

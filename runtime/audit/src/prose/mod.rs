@@ -28,3 +28,17 @@ pub struct Snippet {
     pub is_good: Option<bool>,
     pub code: String,
 }
+
+/// The items of the document at `path`, in their order.
+pub fn read(path: &str, text: &str) -> Result<Vec<Item>, String> {
+    let lines = (1..).zip(text.lines().map(str::trim));
+    let items = lines.filter(|(_, text)| !text.is_empty() && !text.starts_with('#'));
+    Ok(items
+        .map(|(line, text)| Item {
+            path: path.into(),
+            line,
+            text: text.trim_start_matches(['-', '*', ' ']).into(),
+            ..Item::default()
+        })
+        .collect())
+}

@@ -1,0 +1,34 @@
+//! `noticer audit --draft`: writes each draft to a file of its own.
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use noticer_audit::model::Entry;
+
+use crate::output::{self, count};
+
+/// A file that is already there stays as it is, and its entry gets a note if it differs.
+pub fn write(folder: &Path, entries: &mut [Entry]) -> Result<()> {
+    fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    let (mut written, mut kept) = (0, 0);
+    for entry in entries {
+        let Some(rule) = &entry.rule else { continue };
+        let path = folder.join(format!("{}.rules", entry.id));
+        match File::create_new(&path).and_then(|mut file| file.write_all(rule.as_bytes())) {
+            Ok(()) => written += 1,
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+                kept += 1;
+                if fs::read(&path).ok().as_deref() != Some(rule.as_bytes()) {
+                    entry.notes.push(format!("not written, since {} exists", path.display()));
+                }
+            }
+            Err(error) => Err(error).with_context(|| format!("cannot write {}", path.display()))?,
+        }
+    }
+    let kept = if kept > 0 { format!(", and kept {kept} already there") } else { String::new() };
+    let summary = format!("Wrote {} to {}{kept}.", count(written, "draft"), folder.display());
+    output::note(&output::printable_lines(&summary));
+    Ok(())
+}

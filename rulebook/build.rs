@@ -23,6 +23,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         for file in files {
             let name = file.file_stem().unwrap_or_default().to_string_lossy();
             let path = format!("rulebook/{folder}/{name}.rules");
+            // noticer: allow io-in-loop -- each turn reads another file
             let text = fs::read_to_string(&file)?.replace("\r\n", "\n");
             listing += &format!(
                 "File {{ name: {name:?}, role: Role::{role}, path: {path:?}, text: {text:?} }},"

@@ -20,6 +20,7 @@ pub fn write(folder: &Path, entries: &mut [Entry]) -> Result<()> {
             Ok(()) => written += 1,
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
                 kept += 1;
+                // noticer: allow io-in-loop -- each turn reads another file
                 if fs::read(&path).ok().as_deref() != Some(rule.as_bytes()) {
                     entry.notes.push(format!("not written, since {} exists", path.display()));
                 }

@@ -38,6 +38,7 @@ pub fn apply(workspace: &Workspace, change: &Change, findings: &[Finding]) -> Re
         };
         match outcome {
             Ok(()) => applied += edits.len(),
+            // noticer: allow swallowed-error -- the note tells the user
             Err(why) => output::note(&printable(&format!("Left {path} as it is: {why}"))),
         }
     }

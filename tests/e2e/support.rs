@@ -90,6 +90,7 @@ impl Sandbox {
     /// Runs a bash script, which must succeed.
     #[track_caller]
     pub fn shell(&self, script: &str) -> String {
+        // noticer: allow shell-injection -- the tests write these scripts themselves
         Output::of(self.command("bash").args(["-ec", script])).exits(0).stdout
     }
 

@@ -41,6 +41,7 @@ impl Plans {
         if u64::from_le_bytes(*checksum) != xxh3_64(body) {
             return Err(PlanFileError::Damaged);
         }
+        // noticer: allow lost-cause -- the decoder's detail is no help to a user
         postcard::from_bytes(body).map_err(|_| PlanFileError::Damaged)
     }
 }

@@ -142,6 +142,7 @@ impl Poll<'_> {
             match ballot {
                 Ok(_) => _ = self.ballots[at].set(ballot),
                 Err(why) if is_retry => self.fail(at, &why),
+                // noticer: allow swallowed-error -- it is asked again, and a second failure is kept
                 Err(_) => again.push(at),
             }
         }

@@ -70,6 +70,7 @@ pub fn read(text: &str, cases: &[&Case]) -> Option<Vec<Result<Opinion, String>>>
 
 fn opinion(verdict: &Value, case: &Case) -> Result<Opinion, &'static str> {
     let malformed = "the model's verdict was malformed";
+    // noticer: allow lost-cause -- serde's message would repeat the untrusted reply
     let claim = Claim::deserialize(verdict).map_err(|_| malformed)?;
     let confirmed = match claim.verdict.trim().to_lowercase().as_str() {
         "confirmed" => true,

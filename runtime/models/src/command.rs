@@ -35,8 +35,9 @@ impl Program {
             }
         };
         let reply = self.converse(&mut child, prompt.text(), timeout);
-        // Both fail only for a child that is already gone.
+        // noticer: allow unchecked-result -- this fails only for a child that is already gone
         let _ = child.kill();
+        // noticer: allow unchecked-result -- this fails only for a child that is already gone
         let _ = child.wait();
         Answer {
             tokens: Tokens::default().or_estimated(prompt, reply.as_deref().unwrap_or_default()),
@@ -88,6 +89,7 @@ impl Program {
         let output = collect(child.stdout.take().expect("piped"));
         let errors = collect(child.stderr.take().expect("piped"));
 
+        // noticer: allow lost-cause -- the channel's error says only that no reply came
         let reply = output.recv_timeout(left()).map_err(|_| late())?;
         if reply.len() as u64 >= REPLY_LIMIT {
             return Err(failed("wrote a reply that is too large".into()));

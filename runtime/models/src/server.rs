@@ -22,6 +22,7 @@ const HOSTED_THINKING: u32 = 8192;
 /// Other servers may have a small context, which the cap must fit into.
 const COMPATIBLE_THINKING: u32 = 2048;
 
+// noticer: allow silenced-checker -- the attribute gives the reason
 #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds quickly")]
 static AGENT: LazyLock<Agent> = LazyLock::new(|| {
     let tls = TlsConfig::builder()

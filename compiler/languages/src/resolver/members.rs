@@ -25,6 +25,7 @@ impl<'a> Resolver<'a> {
             {
                 self.on_instance(self.typed(object)?, name, usage)
             }
+            // noticer: allow lost-cause -- a miss has no cause to carry
             _ => self.member(self.meaning(object).map_err(|_| Miss::Unsure)?, name, usage),
         }
     }

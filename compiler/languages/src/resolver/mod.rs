@@ -83,6 +83,7 @@ fn agreed<'a>(candidates: impl IntoIterator<Item = Sought<'a>>) -> Sought<'a> {
     let mut found = Err(Miss::Absent);
     for candidate in candidates {
         match (candidate, &found) {
+            // noticer: allow swallowed-error -- another candidate may have the name
             (Err(Miss::Absent), _) => {}
             (Ok(meaning), Err(_)) => found = Ok(meaning),
             (Ok(Meaning::Module(_, a)), Ok(Meaning::Module(_, b)))

@@ -229,6 +229,7 @@ impl<'a> Resolver<'a> {
             Modules::Qualified
                 if name.starts_with(char::is_lowercase) && usage.call().is_none() =>
             {
+                // noticer: allow lost-cause -- a miss has no cause to carry
                 first_found(each).map_err(|_| Miss::Absent)
             }
             _ => first_found(each),

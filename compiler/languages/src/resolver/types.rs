@@ -57,6 +57,7 @@ impl<'a> Resolver<'a> {
         match node.child_in(Slot::AWAITED).map(Node::unparenthesized) {
             Some(call) if call.is_call() => self.returned(at.at(call), true, None),
             None if node.is_call() => self.returned(at, false, None),
+            // noticer: allow lost-cause -- a miss has no cause to carry
             _ => self.type_of_meaning(self.meaning(at).map_err(|_| Miss::Unsure)?),
         }
     }
@@ -117,6 +118,7 @@ impl<'a> Resolver<'a> {
                     .map(|result| function.at(result))
             }
             Ok(_) => None,
+            // noticer: allow swallowed-error -- an unknown callee may still be a constructor
             Err(_) => (call.semantics().constructs)(call.node)
                 .filter(|_| !is_awaited)
                 .map(|made| call.at(made)),

@@ -92,6 +92,7 @@ impl Rewind<'_> {
             let body = match self.tree.load(path, true) {
                 Ok(bytes) => Body::Bytes(bytes),
                 Err(Content::Missing) if file.kind != Kind::Submodule => return None,
+                // noticer: allow swallowed-error -- a refused file is reported when it is read
                 Err(_) => Body::Refused(path.into()),
             };
             Some(Version { head: Some(path.into()), body })

@@ -35,6 +35,7 @@ impl Sandbox {
 
     pub fn sh(&self, script: &str) -> Vec<u8> {
         let script = format!("{COMMIT}\n{script}");
+        // noticer: allow shell-injection -- the tests write these scripts themselves
         let output = Command::new("bash").args(["-ec", &script]).current_dir(&self.root).output();
         let output = output.unwrap();
         assert!(output.status.success(), "{script}\n{}", String::from_utf8_lossy(&output.stderr));

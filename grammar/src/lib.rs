@@ -5,6 +5,7 @@
 
 mod ast;
 mod error;
+mod highlight;
 mod item;
 mod literal;
 mod message;
@@ -14,6 +15,7 @@ mod split;
 mod syntax;
 
 pub use ast::*;
+pub use highlight::highlight;
 pub use item::parse_item;
 pub use message::parse_message;
 pub use split::{defined_word, split};

@@ -11,7 +11,6 @@ use noticer_languages::dialect_of;
 use noticer_scan::examples::{self, Failure};
 use rayon::prelude::*;
 
-use crate::highlight::highlight;
 use crate::output::{self, count};
 use crate::rulebook::{FOLDER, Rulebook};
 use crate::settings::require_known;
@@ -107,8 +106,8 @@ fn describe(compiled: &CompiledRule, example: &Example, failure: Failure) -> Str
                 range,
                 "this should not match",
             );
-            let code = highlight(
-                &found.excerpt.text,
+            let code = noticer_report::Highlighter::default().ansi(
+                &output::printable_lines(&found.excerpt.text),
                 dialect_of(&found.path).filter(|_| output::has_color(&std::io::stderr())),
             );
             let place = output::printable_lines(&format!(

@@ -3,7 +3,7 @@
 mod args;
 mod check;
 mod fix;
-mod highlight;
+
 mod judge;
 mod lints;
 mod output;

@@ -60,6 +60,60 @@ impl Session {
         self.usage.lock().unwrap().clone()
     }
 
+    /// One call within the budget, for a reply of about `output` tokens. `rules` share its cost.
+    pub fn ask(
+        &self,
+        model: &Model,
+        prompt: &Prompt,
+        output: u64,
+        rules: &[&str],
+    ) -> (Result<String, Failure>, Spending) {
+        let schema = prompt.schema.to_string();
+        let parts = prompt.prefix.iter().copied().chain([prompt.question, &schema]);
+        let input = parts.map(estimate_tokens).sum();
+        if self.only_estimates {
+            let tokens = Tokens { input, cached: 0, cache_written: 0, output };
+            let spent = self.record(model, rules, &tokens, 1, 0);
+            return (Err(Failure::Other(ONLY_ESTIMATES.into())), spent);
+        }
+        let cap = u64::from(model.output_cap(prompt));
+        let Some(granted) = self.budget.reserve(input + output.min(cap), input + cap) else {
+            let why = "the token budget is spent; raise it with --budget";
+            return (Err(Failure::Other(why.into())), Spending::default());
+        };
+        let start = Instant::now();
+        let answer = model.ask_within(prompt, (granted - input) as u32);
+        let time = start.elapsed().as_millis() as u64;
+        let spent = self.record(model, rules, &answer.tokens, answer.calls.into(), time);
+        self.budget.settle(granted, spent.tokens());
+        (answer.reply, spent)
+    }
+
+    fn record(
+        &self,
+        model: &Model,
+        rules: &[&str],
+        tokens: &Tokens,
+        calls: u64,
+        milliseconds: u64,
+    ) -> Spending {
+        let whole = Spending {
+            model_calls: calls,
+            input_tokens: tokens.input.saturating_sub(tokens.cached),
+            cached_tokens: tokens.cached,
+            output_tokens: tokens.output,
+            cost: model.cost(tokens),
+            milliseconds,
+        };
+        let mut usage = self.usage.lock().unwrap();
+        usage.total += whole;
+        *usage.by_model.entry(model.name().to_owned()).or_default() += whole;
+        for (index, &rule) in rules.iter().enumerate() {
+            *usage.by_rule.entry(rule.to_owned()).or_default() += whole.share(index, rules.len());
+        }
+        whole
+    }
+
     /// One ballot for each case. Another `look` is an independent vote by the same model.
     pub fn poll(&self, model: &Model, look: usize, cases: &[&Case]) -> Vec<Ballot> {
         let poll = Poll {
@@ -158,51 +212,19 @@ impl Poll<'_> {
     fn call(&self, batch: &[usize], cases: &[&Case], is_retry: bool) -> Result<String, Failure> {
         let (rules, schema) = (prompt::rules(cases), prompt::schema());
         let question = prompt::question(cases) + if is_retry { prompt::SECOND_TRY } else { "" };
-        let parts = [prompt::INSTRUCTIONS, &rules, &question, &schema.to_string()];
-        let (input, leads) = (parts.map(estimate_tokens).iter().sum::<u64>(), cases.len() as u64);
-        let output = USUAL_VERDICT_TOKENS * leads;
-        if self.session.only_estimates {
-            self.record(batch, &Tokens { input, cached: 0, cache_written: 0, output }, 1, 0);
-            return Err(Failure::Other(ONLY_ESTIMATES.into()));
-        }
         let prompt = Prompt {
             prefix: &[prompt::INSTRUCTIONS, &rules],
             question: &question,
             schema: &schema,
-            max_output_tokens: MAX_VERDICT_TOKENS * leads as u32,
+            max_output_tokens: MAX_VERDICT_TOKENS * cases.len() as u32,
         };
-        let (budget, cap) = (&self.session.budget, u64::from(self.model.output_cap(&prompt)));
-        let granted = budget
-            .reserve(input + output.min(cap), input + cap)
-            .ok_or(Failure::Other("the token budget is spent; raise it with --budget".into()))?;
-        let start = Instant::now();
-        let answer = self.model.ask_within(&prompt, (granted - input) as u32);
-        let time = start.elapsed().as_millis() as u64;
-        budget.settle(
-            granted,
-            self.record(batch, &answer.tokens, answer.calls.into(), time).tokens(),
-        );
-        answer.reply
-    }
-
-    fn record(&self, batch: &[usize], tokens: &Tokens, calls: u64, milliseconds: u64) -> Spending {
-        let whole = Spending {
-            model_calls: calls,
-            input_tokens: tokens.input.saturating_sub(tokens.cached),
-            cached_tokens: tokens.cached,
-            output_tokens: tokens.output,
-            cost: self.model.cost(tokens),
-            milliseconds,
-        };
-        let (mut usage, mut spent) =
-            (self.session.usage.lock().unwrap(), self.spent.lock().unwrap());
-        usage.total += whole;
-        *usage.by_model.entry(self.model.name().to_owned()).or_default() += whole;
+        let usual = USUAL_VERDICT_TOKENS * cases.len() as u64;
+        let payers: Vec<_> = cases.iter().map(|case| case.lead.rule.as_str()).collect();
+        let (reply, whole) = self.session.ask(self.model, &prompt, usual, &payers);
+        let mut spent = self.spent.lock().unwrap();
         for (index, &at) in batch.iter().enumerate() {
-            let share = whole.share(index, batch.len());
-            spent[at] += share;
-            *usage.by_rule.entry(self.cases[at].lead.rule.clone()).or_default() += share;
+            spent[at] += whole.share(index, batch.len());
         }
-        whole
+        reply
     }
 }

@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use noticer_grammar::Expectation;
 use noticer_models::estimate_tokens;
+use noticer_report::markdown::fenced;
 use noticer_report::{Line, Passage};
 use serde_json::{Value, json};
 
@@ -54,7 +55,7 @@ pub fn rules(cases: &[&Case]) -> String {
         for precedent in case.precedents {
             let verb =
                 if precedent.verdict == Expectation::Confirms { "confirm" } else { "dismiss" };
-            _ = write!(out, "An example to {verb}:\n{}", fenced(&precedent.text));
+            _ = write!(out, "An example to {verb}:\n{}", fenced("", &precedent.text));
         }
         out.push('\n');
     }
@@ -98,14 +99,7 @@ fn passage(passage: &Passage) -> String {
         previous = head.or(previous);
         _ = writeln!(code, "{}{}|{text}", label(line), if base.is_none() { "+" } else { " " });
     }
-    format!("File {:?}\n{}", passage.path, fenced(&code))
-}
-
-/// The fence is longer than any run of backticks inside it.
-fn fenced(text: &str) -> String {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}\n{}\n{fence}\n", text.trim_end())
+    format!("File {:?}\n{}", passage.path, fenced("", &code))
 }
 
 /// Groups the wanted cases into calls of one file each, the most severe first.

@@ -1,7 +1,9 @@
 //! The report of a run, and its output formats. It also reads what other tools report.
 
 mod dossier;
+mod highlight;
 mod json;
+pub mod markdown;
 mod model;
 mod printable;
 mod remarks;
@@ -11,9 +13,12 @@ mod text;
 mod verdict;
 
 pub use dossier::*;
+pub use highlight::Highlighter;
 pub use json::json;
 pub use model::*;
 pub use printable::printable;
 pub use remarks::{Remark, Remarks, Span, Unit, is_absolute};
+pub use snippet::Snippet;
+pub use summary::{counted, usage_line};
 pub use text::{TextOptions, text};
 pub use verdict::*;

@@ -7,7 +7,7 @@ use codespan_reporting::files::{Error, Files, SimpleFile};
 use crate::printable::printable_mid_line;
 use crate::{Finding, Region};
 
-pub(crate) struct Snippet {
+pub struct Snippet {
     file: SimpleFile<String, String>,
     region: Region,
     /// The bytes of the region, as far as the excerpt has them.
@@ -51,6 +51,11 @@ impl Snippet {
             marked,
             continues_to: is_cut.then_some(end_line),
         }
+    }
+
+    /// The excerpt, printable after a gutter.
+    pub fn text(&self) -> &str {
+        self.file.source()
     }
 }
 

@@ -31,7 +31,7 @@ pub(crate) fn coverage(report: &Report) -> Option<String> {
 }
 
 /// What the model stage cost, if it had any work.
-pub(crate) fn usage(usage: &Usage) -> Option<String> {
+pub fn usage_line(usage: &Usage) -> Option<String> {
     let title = if usage.estimated { "Estimate, with no model called" } else { "Models" };
     let cached = counted(usage.cached_votes as usize, "vote");
     (*usage != Usage::default())
@@ -81,6 +81,6 @@ pub(crate) fn unknown_sites(sites: usize) -> String {
     }
 }
 
-fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -54,7 +54,7 @@ pub fn text(report: &Report, options: &TextOptions, out: &mut dyn io::Write) -> 
     if report.lenses_off {
         page.line(&ColorSpec::new(), "Lenses are off: they need a model.")?;
     }
-    if let Some(usage) = summary::usage(&report.usage) {
+    if let Some(usage) = summary::usage_line(&report.usage) {
         page.line(&ColorSpec::new(), &usage)?;
     }
     if let Some(caveat) = summary::caveat(report) {

@@ -37,6 +37,8 @@ pub struct CompiledRule {
     pub source: Source,
     /// Where the rule's item starts in its file. Its examples' spans count from here.
     pub offset: usize,
+    /// Where the item ends.
+    pub end: usize,
     /// Where its id stands in its file.
     pub id_range: Range<usize>,
     pub examples: Vec<Example>,
@@ -141,6 +143,7 @@ impl Compiler {
                         rule: Rule { builtin: source.builtin.then(|| source.name.clone()), ..rule },
                         source: source.clone(),
                         offset,
+                        end: offset + item.text(self).len(),
                         id_range: place(written.id.span),
                         examples: written
                             .clauses

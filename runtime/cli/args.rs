@@ -27,6 +27,8 @@ pub enum Command {
     Judge(Judge),
     /// Compile rules and run their examples
     RuleCheck(RuleCheck),
+    /// Say which rules are mechanically detectable
+    Audit(Box<Audit>),
     /// Write the plans that `run --plan` executes
     Compile(Compile),
     /// Show a rule's plans
@@ -115,6 +117,38 @@ pub struct RuleCheck {
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
     pub rules: Rules,
+}
+
+#[derive(Args)]
+pub struct Audit {
+    /// Rulebooks in prose, such as AGENTS.md [default: the compiled rules]
+    #[arg(value_name = "DOC")]
+    pub documents: Vec<PathBuf>,
+    /// Replay the last N commits through the compiled rules; calls no model
+    #[arg(long, value_name = "N", conflicts_with = "documents")]
+    pub history: Option<NonZeroUsize>,
+    /// Name the rules that repeat a linter's results in this SARIF file; repeat it for each
+    #[arg(long, value_name = "FILE", conflicts_with = "documents")]
+    pub lint: Vec<PathBuf>,
+    /// Write the rules drafted from the prose to this folder
+    #[arg(long, value_name = "DIR", requires = "documents", conflicts_with_all = ["history", "lint"])]
+    pub draft: Option<PathBuf>,
+    /// How to print the audit
+    #[arg(long, value_enum, default_value_t)]
+    pub format: AuditFormat,
+    #[command(flatten)]
+    pub models: Models,
+    #[command(flatten)]
+    pub rules: Rules,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum AuditFormat {
+    #[default]
+    Text,
+    Markdown,
+    Html,
+    Json,
 }
 
 #[derive(Args)]

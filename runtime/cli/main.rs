@@ -1,7 +1,9 @@
 //! The `noticer` command.
 
 mod args;
+mod audit;
 mod check;
+mod drafts;
 mod fix;
 
 mod judge;
@@ -55,6 +57,7 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Run(arguments) => run::run(&workspace, &arguments),
         Command::Judge(arguments) => judge::judge(&workspace, &arguments),
         Command::RuleCheck(arguments) => check::rule_check(&workspace, &arguments),
+        Command::Audit(arguments) => audit::audit(&workspace, &arguments),
         Command::Compile(arguments) => plans::compile(&workspace, &arguments),
         Command::Explain(arguments) => plans::explain(&workspace, &arguments),
     }

@@ -23,8 +23,6 @@ const FACTS: [(Needs, &str); 8] = [
 pub fn entry(compiled: &CompiledRule) -> Entry {
     let (rule, text) = (&compiled.rule, &*compiled.source.text);
     let (class, reason) = classify(rule);
-    let item = &text[compiled.offset..];
-    let written = noticer_grammar::split(item).first().map(|range| item[range.clone()].trim());
     Entry {
         id: rule.id.clone(),
         class,
@@ -32,7 +30,7 @@ pub fn entry(compiled: &CompiledRule) -> Entry {
         line: text[..compiled.id_range.start].matches('\n').count() as u32 + 1,
         reason: reason.to_owned(),
         text: rule.description.clone(),
-        rule: written.map(str::to_owned),
+        rule: Some(text[compiled.offset..compiled.end].to_owned()),
         plan: Some(outline(compiled)),
         ..Entry::default()
     }

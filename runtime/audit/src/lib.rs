@@ -4,11 +4,7 @@ pub mod compiled;
 
 pub mod draft;
 
-pub mod history;
-
 pub mod model;
-
-pub mod overlap;
 
 pub mod prose;
 

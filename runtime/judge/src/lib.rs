@@ -5,7 +5,6 @@
 mod budget;
 mod cache;
 mod case;
-mod estimate;
 mod ladder;
 mod poll;
 mod prompt;
@@ -13,7 +12,6 @@ mod reply;
 mod review;
 
 pub use case::{Case, Precedents};
-pub use estimate::estimate;
 pub use ladder::{Ballot, Ladder, Outcome};
 pub use poll::{Progress, Session};
 pub use review::{Seats, judge};

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock};
 use std::time::Instant;
 
-use noticer_models::{Failure, Model, Prompt, Tokens};
+use noticer_models::{Failure, Model, Prompt, Tokens, estimate_tokens};
 use noticer_report::{Spending, Usage, Vote};
 
 use crate::budget::Budget;
@@ -14,6 +14,7 @@ use crate::ladder::Ballot;
 use crate::{prompt, reply};
 
 const MAX_VERDICT_TOKENS: u32 = 400;
+const USUAL_VERDICT_TOKENS: u64 = 100;
 const TOO_LONG: &str = "its context is too long for the model";
 const REFUSED: &str = "the model refused";
 pub(crate) const ONLY_ESTIMATES: &str = "this run only estimates";

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::fmt::Write;
-use std::sync::LazyLock;
 
 use noticer_grammar::Expectation;
 use noticer_models::estimate_tokens;
@@ -27,7 +26,6 @@ A lead marked "lens" asks you to search its changed lines: give one item of evid
 
 pub const SECOND_TRY: &str = "\nAn earlier reply was not valid. Answer each id once, and copy each quote exactly from the line that you cite, without its number.\n";
 
-const USUAL_VERDICT_TOKENS: u64 = 100;
 const BATCH_LEADS: usize = 16;
 const BATCH_TOKENS: u64 = 6_000;
 
@@ -45,12 +43,6 @@ pub fn schema() -> Value {
         &["id", "explanation", "verdict", "confident", "evidence"],
     );
     object(json!({"verdicts": list(verdict)}), &["verdicts"])
-}
-
-/// The input and output that one call is expected to take.
-pub fn usual_tokens(rules: &str, question: &str, leads: usize) -> (u64, u64) {
-    static FIXED: LazyLock<u64> = LazyLock::new(|| estimate_tokens(INSTRUCTIONS) + estimate_tokens(&schema().to_string()));
-    (*FIXED + estimate_tokens(rules) + estimate_tokens(question), USUAL_VERDICT_TOKENS * leads as u64)
 }
 
 /// Only the rules concerned, in a stable order.

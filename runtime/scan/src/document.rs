@@ -10,7 +10,6 @@ use noticer_report::{Region, Side};
 use crate::lints::Lint;
 use rustc_hash::FxHashMap;
 
-use crate::memory::Memory;
 use crate::shapes::Shapes;
 
 /// Columns are counted from the nearest multiple of this, so that a one-line bundle stays linear.
@@ -21,11 +20,11 @@ pub struct Document<'a> {
     pub side: Side,
     pub dialect: Option<&'static Dialect>,
     snapshot: &'a dyn Snapshot,
-    memory: &'a Memory,
+    for_queries: bool,
     content: OnceLock<Result<Arc<String>, Content>>,
     line_starts: OnceLock<Vec<u32>>,
     characters: OnceLock<Vec<u32>>,
-    tree: OnceLock<Arc<Tree>>,
+    tree: OnceLock<Tree>,
     comments: OnceLock<Vec<NodeId>>,
     ancestors: [OnceLock<Vec<NodeId>>; 4],
     /// Ranges of lines, counted from 0. That of a pure deletion is empty.
@@ -49,13 +48,13 @@ pub enum Around {
 }
 
 impl<'a> Document<'a> {
-    pub fn new(path: &'a str, side: Side, snapshot: &'a dyn Snapshot, memory: &'a Memory) -> Self {
+    pub fn new(path: &'a str, side: Side, snapshot: &'a dyn Snapshot, for_queries: bool) -> Self {
         Document {
             path,
             side,
             dialect: dialect_of(path),
             snapshot,
-            memory,
+            for_queries,
             content: OnceLock::new(),
             line_starts: OnceLock::new(),
             characters: OnceLock::new(),
@@ -71,7 +70,7 @@ impl<'a> Document<'a> {
 
     /// The same file with nothing loaded, for work whose memory should go when it is done.
     pub fn scratch(&self) -> Self {
-        let blank = Document::new(self.path, self.side, self.snapshot, self.memory);
+        let blank = Document::new(self.path, self.side, self.snapshot, self.for_queries);
         Document { lints: self.lints.clone(), ..blank }
     }
 
@@ -94,7 +93,7 @@ impl<'a> Document<'a> {
 
     pub fn tree(&self) -> Option<&Tree> {
         let (dialect, text) = (self.dialect?, self.content().ok()?);
-        Some(self.tree.get_or_init(|| self.memory.parse(dialect, text)))
+        Some(self.tree.get_or_init(|| Tree::parse(dialect, text.clone(), self.for_queries)))
     }
 
     pub fn is_parsed(&self) -> bool {

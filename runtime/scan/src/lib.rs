@@ -12,7 +12,6 @@ mod introduced;
 mod ledger;
 mod lints;
 mod matching;
-mod memory;
 mod project;
 mod ripple;
 mod scan;
@@ -22,5 +21,4 @@ mod site;
 mod world;
 
 pub use lints::FALLBACK_RULE;
-pub use memory::Memory;
 pub use scan::{Options, scan};

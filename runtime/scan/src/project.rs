@@ -8,14 +8,13 @@ use noticer_report::Side;
 use rustc_hash::FxHashMap;
 
 use crate::document::Document;
-use crate::memory::Memory;
 use crate::world::World;
 
 /// Holds the documents that are no part of the change.
 pub struct Shelf<'a> {
     side: Side,
     snapshot: &'a dyn Snapshot,
-    memory: &'a Memory,
+    for_queries: bool,
     /// By the place of each path in the snapshot's list.
     documents: OnceLock<Vec<OnceLock<Box<Document<'a>>>>>,
     remembered: Mutex<FxHashMap<String, Remembered>>,
@@ -31,9 +30,9 @@ pub trait Shelved: Sync {
 }
 
 impl<'a> Shelf<'a> {
-    pub fn new(side: Side, snapshot: &'a dyn Snapshot, memory: &'a Memory) -> Self {
+    pub fn new(side: Side, snapshot: &'a dyn Snapshot, for_queries: bool) -> Self {
         let (documents, remembered, failure) = Default::default();
-        Shelf { side, snapshot, memory, documents, remembered, failure }
+        Shelf { side, snapshot, for_queries, documents, remembered, failure }
     }
 
     fn list(&self) -> &'a [String] {
@@ -53,7 +52,7 @@ impl Shelved for Shelf<'_> {
         let documents =
             self.documents.get_or_init(|| paths.iter().map(|_| OnceLock::new()).collect());
         let load =
-            || Box::new(Document::new(&paths[at], self.side, self.snapshot, self.memory));
+            || Box::new(Document::new(&paths[at], self.side, self.snapshot, self.for_queries));
         Some(documents[at].get_or_init(load))
     }
 

@@ -1,6 +1,5 @@
 //! The scan from end to end: gate and match each file, drop what was there before, and report.
 
-use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use noticer_change::Change;
@@ -16,15 +15,11 @@ use crate::dossier::Clerk;
 use crate::finding::findings;
 use crate::identity::{Correspondence, set_hunks};
 use crate::introduced::keep_introduced;
-use crate::ledger::{added_allows, syntax_gap, unused_allows, without_text};
+use crate::ledger::{syntax_gap, unused_allows, without_text};
 use crate::matching::{self, Match};
-use crate::memory::Memory;
 use crate::project::Shelf;
 use crate::world::World;
 use crate::{lints, ripple, shapes};
-
-/// Takes a rule and a path.
-type OnAllow<'a> = dyn Fn(&str, &str) + Sync + 'a;
 
 pub struct Options<'a> {
     /// If there are any, only these files and folders are scanned.
@@ -37,15 +32,11 @@ pub struct Options<'a> {
     pub dossiers: bool,
     /// Called once for each file.
     pub progress: &'a (dyn Fn() + Sync),
-/// Called for each allow comment that the change adds, if it excuses a match.
-pub on_allow: Option<&'a OnAllow<'a>>,
-/// What earlier scans with these plans left.
-pub memory: Option<&'a Memory>,
 }
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Options { paths: &[], lints: &[], use_gates: true, dossiers: false, progress: &|| (), on_allow: None, memory: None }
+        Options { paths: &[], lints: &[], use_gates: true, dossiers: false, progress: &|| () }
     }
 }
 
@@ -65,13 +56,11 @@ pub fn reported_side(mode: Mode) -> Side {
 }
 
 pub fn scan(plans: &Plans, change: &Change, options: &Options) -> Report {
-    let own = OnceCell::new();
-let memory = options.memory.unwrap_or_else(|| own.get_or_init(|| Memory::for_one_scan(plans)));
-let shelves =
+    let shelves =
         [(Side::Head, &change.head), (Side::Base, &change.base)].map(|(side, snapshot)| {
-            Shelf::new(side, &**snapshot, memory)
+            Shelf::new(side, &**snapshot, plans.needs().contains(Needs::QUERIES))
         });
-    let mut world = World::new(plans, change, [&shelves[0], &shelves[1]], options.use_gates, memory);
+    let mut world = World::new(plans, change, [&shelves[0], &shelves[1]], options.use_gates);
     lints::attach(&mut world, options.lints);
     let is_all_new = world.files.iter().all(|file| file.base.is_none());
     if !is_all_new {
@@ -190,9 +179,6 @@ fn scan_file<'a>(
         let found = matching::find(world, document, &plans);
         if document.side == Side::Head {
             outcome.unused_allows = unused_allows(world, base, document, &found.allows);
-if let Some(on_allow) = options.on_allow {
-added_allows(base, &found.allows).for_each(|allow| on_allow(&allow.rule, path));
-}
         }
         outcome.entry.unknown_sites += found.unknown;
         outcome.matches[document.side as usize] = found.all;

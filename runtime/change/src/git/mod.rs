@@ -4,7 +4,6 @@
 
 mod diff;
 mod listing;
-mod log;
 mod objects;
 mod process;
 mod revision;
@@ -12,21 +11,18 @@ mod stored;
 mod trees;
 
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 pub(crate) use diff::{diff_commits, diff_staged, diff_working_tree};
 pub(crate) use listing::Index;
-pub use log::{CommitReader, Log};
 use process::Git;
 pub(crate) use stored::Stored;
 
-use crate::{Error, Memo};
+use crate::Error;
 
 pub(crate) struct Repository {
     git: Git,
     batch: Mutex<Option<objects::Batch>>,
-/// Trees and source files by id, for one that reads many commits.
-objects: Option<Memo<String, Arc<[u8]>>>,
 }
 
 impl Repository {
@@ -36,7 +32,7 @@ impl Repository {
         // Git starts up while the rules are loaded.
         let process = git.start_if_installed("cat-file", &["--batch"])?;
         Ok(process
-            .map(|process| Repository { git, batch: Mutex::new(Some(objects::Batch(process))), objects: None }))
+            .map(|process| Repository { git, batch: Mutex::new(Some(objects::Batch(process))) }))
     }
 
     pub fn root(&self) -> &Path {

@@ -1,5 +1,26 @@
 //! Reads a rulebook that was written for people or models into items.
 
+/// A regex that is built when it is first needed.
+macro_rules! regex {
+    ($($part:expr),+ $(,)?) => {{
+        static REGEX: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new(&[$($part),+].concat()).expect("a valid regex"));
+        &*REGEX
+    }};
+}
+
+mod blocks;
+mod coderabbit;
+mod examples;
+mod items;
+mod scope;
+#[cfg(test)]
+mod tests;
+mod wording;
+
+const MAX_BYTES: usize = 1 << 20;
+const MAX_ITEMS: usize = 5000;
+
 /// One thing that a document says.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Item {
@@ -29,16 +50,34 @@ pub struct Snippet {
     pub code: String,
 }
 
-/// The items of the document at `path`, in their order.
+/// The items of the document at `path`, in their order. A relative path starts at the repository's root.
 pub fn read(path: &str, text: &str) -> Result<Vec<Item>, String> {
-    let lines = (1..).zip(text.lines().map(str::trim));
-    let items = lines.filter(|(_, text)| !text.is_empty() && !text.starts_with('#'));
-    Ok(items
-        .map(|(line, text)| Item {
-            path: path.into(),
-            line,
-            text: text.trim_start_matches(['-', '*', ' ']).into(),
-            ..Item::default()
-        })
-        .collect())
+    if text.len() > MAX_BYTES {
+        return Err(format!("{path} is over the limit of 1 MiB for a rulebook; split it"));
+    }
+    if text.contains('\0') {
+        return Err(format!("{path} is not text; save it as Markdown or plain text"));
+    }
+    let text = text
+        .trim_start_matches('\u{feff}')
+        .replace("\r\n", "\n")
+        .replace('\r', "\n")
+        .replace('\u{a0}', " ");
+    let is_yaml = noticer_languages::language_of(&path.to_lowercase()).name == "yaml";
+    let items = if is_yaml { coderabbit::read(&text) } else { markdown(path, &text) };
+    let items = items.map_err(|why| format!("{path}: {why}"))?;
+    Ok(items.into_iter().map(|item| Item { path: path.into(), ..item }).collect())
+}
+
+fn markdown(path: &str, text: &str) -> Result<Vec<Item>, String> {
+    let front = scope::FrontMatter::of(text)?;
+    let mut blocks =
+        blocks::parse(&text[front.length..], wording::newlines(&text[..front.length]) + 1)?;
+    if !blocks.iter().any(|block| matches!(block.kind, blocks::Kind::Heading(_))) {
+        blocks.splice(..0, front.title);
+    }
+    let mut items = Vec::new();
+    items::read(&blocks, &front.globs, &mut items)?;
+    scope::confine(path, &mut items);
+    Ok(items)
 }

@@ -11,6 +11,7 @@ mod lower;
 mod pattern;
 pub mod plan;
 mod rule;
+mod sieve;
 mod words;
 
 pub use diagnostic::Diagnostic;

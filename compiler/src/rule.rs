@@ -15,6 +15,7 @@ use crate::fault::{Fault, Problem, did_you_mean};
 use crate::gate::{self, Subject};
 use crate::lower::Lowering;
 use crate::plan::{Filter, Globs, Needs, Piece, Place, Plan, Predicate, Rule};
+use crate::sieve::Sieve;
 use crate::words::Vocabulary;
 use crate::{anchor, pattern};
 
@@ -134,6 +135,8 @@ fn plan<'db>(
         Some(_) => {}
     }
     let gate = gate::of(&whole, Subject::at(anchor.as_ref()), vocabulary);
+    let anchor = anchor.unwrap_or_default();
+    let names = Sieve::of(&whole, vocabulary).names(&anchor);
     let mut pieces = |parts: Vec<MessagePart>| -> Vec<Piece> {
         let piece = |part| match part {
             MessagePart::Text(text) => Piece::Text(text),
@@ -143,17 +146,7 @@ fn plan<'db>(
     };
     let (message, fix) = (pieces(message), fix.map(pieces));
     let Predicate::All(filters) = whole else { unreachable!("it was built as one") };
-    (
-        Plan {
-            gate,
-            anchor: anchor.unwrap_or_default(),
-            filters,
-            needs: lowering.summary.needs,
-            message,
-            fix,
-        },
-        lowering,
-    )
+    (Plan { gate, anchor, names, filters, needs: lowering.summary.needs, message, fix }, lowering)
 }
 
 fn fix_parts(fix: &Text) -> Vec<MessagePart> {

@@ -12,6 +12,7 @@ use crate::fault::{Fault, Problem, did_you_mean};
 use crate::gate::{self, Subject};
 use crate::lower::{self, Lowering, Summary};
 use crate::plan::{Anchor, Gate, Predicate};
+use crate::sieve::Sieve;
 use crate::{anchor, rule};
 
 #[derive(Debug, PartialEq)]
@@ -19,6 +20,7 @@ pub struct Word {
     pub predicate: Arc<Predicate>,
     pub summary: Summary,
     pub anchor: Option<Anchor>,
+    pub sieve: Sieve,
     /// Where the subject is known to be a node, and where it is not.
     pub gates: [Gate; 2],
     pub is_test: bool,
@@ -153,6 +155,7 @@ fn meaning<'db>(
     };
     Meaning::Word(Box::new(Word {
         anchor: anchor::of(&predicate, vocabulary),
+        sieve: Sieve::of(&predicate, vocabulary),
         gates: [Subject::Node, Subject::Anything]
             .map(|subject| gate::of(&predicate, subject, vocabulary)),
         predicate: Arc::new(predicate),

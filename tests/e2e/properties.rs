@@ -189,9 +189,9 @@ fn compile(compiler: &mut Compiler, predicates: &[&str]) -> Compilation {
     compiler.compile(&Vec::from_iter(words.chain([source("generated", &text, false)])))
 }
 
-fn scan(plans: &Plans, files: &BTreeMap<String, String>, use_gates: bool) -> Report {
+fn scan(plans: &Plans, files: &BTreeMap<String, String>, use_shortcuts: bool) -> Report {
     let change = Change::in_memory(BTreeMap::new(), files.clone());
-    noticer_scan::scan(plans, &change, &Options { use_gates, ..Options::default() })
+    noticer_scan::scan(plans, &change, &Options { use_shortcuts, ..Options::default() })
 }
 
 fn runner(cases: u32) -> TestRunner {

@@ -1,6 +1,6 @@
 //! What an import brings into a file, in terms that fit every language.
 
-use crate::{Node, NodeId};
+use crate::{Node, NodeId, Traits, Tree};
 
 /// One name that is imported. A statement that imports several gives several.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,6 +47,18 @@ impl Import {
         Import::new(node, module, Some(member), local)
     }
 
+    /// The name that it binds, and the node that gives it.
+    pub(crate) fn local_name<'a>(&'a self, tree: &'a Tree) -> Option<(&'a str, NodeId)> {
+        match &self.local {
+            Local::None | Local::Star => None,
+            Local::Plain(name) => Some((name, self.node)),
+            Local::Root => {
+                Some((self.module.split(tree.dialect.language.separator).next()?, self.node))
+            }
+            Local::Alias(name) | Local::Chosen(name) => Some((tree.node(*name).text(), *name)),
+        }
+    }
+
     /// The module and the member as one name.
     pub fn full_name(&self, separator: &str) -> String {
         match &self.member {
@@ -62,4 +74,19 @@ impl Import {
 /// A name's text without the spaces or comments in it.
 pub(crate) fn compact(name: Node) -> String {
     name.tokens().map(Node::text).collect()
+}
+
+impl Tree {
+    /// Each name that an import binds, with the whole name that it stands for. It needs no scopes.
+    pub fn imported_names(&self) -> Vec<(String, String)> {
+        let language = self.dialect.language;
+        let kinds = self.dialect.kinds().filter(|(.., traits)| traits.contains(Traits::IMPORT));
+        let imports = kinds
+            .flat_map(|(kind, ..)| self.of_kind(kind))
+            .flat_map(|&id| (language.imports)(self.node(id)));
+        let names = |import: Import| {
+            Some((import.local_name(self)?.0.to_owned(), import.full_name(language.separator)))
+        };
+        imports.filter_map(names).collect()
+    }
 }

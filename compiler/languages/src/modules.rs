@@ -18,6 +18,9 @@ pub trait Files {
     /// What `work` gives, worked out about once for each key. See [`remember`].
     fn remembered(&self, key: &str, work: &dyn Fn() -> Remembered) -> Remembered;
 
+    /// Is told each name and import that a question leads through.
+    fn note(&self, _name: &str) {}
+
     fn exists(&self, path: &str) -> bool {
         self.paths().binary_search_by(|known| known.as_str().cmp(path)).is_ok()
     }

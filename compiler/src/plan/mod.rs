@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use bitflags::bitflags;
 use noticer_grammar::{Expectation, Mode, Severity, Tier};
+use noticer_languages::Kind;
 use serde::{Deserialize, Serialize};
 
 pub use file::PlanFileError;
@@ -79,11 +80,20 @@ pub struct Rule {
 pub struct Plan {
     pub gate: Gate,
     pub anchor: Anchor,
+    /// For some of the anchor's kinds, tests of which a candidate's name must pass one.
+    pub names: BTreeMap<Kind, Vec<NameTest>>,
     /// Cheapest first.
     pub filters: Vec<Filter>,
     pub needs: Needs,
     pub message: Vec<Piece>,
     pub fix: Option<Vec<Piece>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum NameTest {
+    Is(String),
+    Matches(Regex),
+    Like(Globs),
 }
 
 /// Part of a message or a fix.
@@ -120,6 +130,8 @@ bitflags! {
         const BEFORE = 1 << 6;
         /// A sketch of the words of every file, by which twins and importers are found.
         const TWINS = 1 << 7;
+        /// `definition` or `type`.
+        const RESOLVER = 1 << 12;
         /// The results of other tools.
         const LINTS = 1 << 8;
     }

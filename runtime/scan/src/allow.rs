@@ -6,7 +6,7 @@ use noticer_languages::{Node, Traits};
 
 use crate::document::Document;
 
-const MARK: &str = "noticer:";
+pub const MARK: &str = "noticer:";
 /// What opens a comment in a file that is not code.
 const OPENERS: [&str; 7] = ["<!--", "/*", "//", "--", "#", ";", "%"];
 

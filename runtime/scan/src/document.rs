@@ -96,6 +96,10 @@ impl<'a> Document<'a> {
         Some(self.tree.get_or_init(|| Tree::parse(dialect, text.clone(), self.for_queries)))
     }
 
+    pub fn loaded_bytes(&self) -> usize {
+        self.content.get().and_then(|content| content.as_ref().ok()).map_or(0, |text| text.len())
+    }
+
     pub fn is_parsed(&self) -> bool {
         self.tree.get().is_some()
     }

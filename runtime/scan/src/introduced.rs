@@ -100,9 +100,11 @@ fn gather(
         plans.retain(|(_, plan)| {
             plan.anchor.has_nodes() || plan.anchor.places != [noticer_compiler::plan::Place::Hunk]
         });
+        let settled =
+            if side == Side::Base { &outcomes[file].settled } else { &FxHashSet::default() };
         if !plans.is_empty() {
             sites.extend(
-                matching::find(world, document, &plans)
+                matching::find(world, document, &plans, settled)
                     .all
                     .iter()
                     .map(|found| (found.rule, found.spot)),

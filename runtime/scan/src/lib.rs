@@ -16,6 +16,7 @@ mod project;
 mod ripple;
 mod scan;
 mod secrets;
+mod settled;
 mod shapes;
 mod site;
 mod world;

@@ -8,6 +8,7 @@ use crate::allow::{Allow, allows};
 use crate::document::Document;
 use crate::eval::{Evaluator, Rendered, Truth};
 use crate::lints::FALLBACK_RULE;
+use crate::settled::{Settled, Settler};
 use crate::site::{Site, Spot};
 use crate::world::World;
 
@@ -24,21 +25,35 @@ pub struct Matches {
     pub allows: Vec<Allow>,
     /// Sites where a mechanical rule stayed silent because a fact was unknown.
     pub unknown: u32,
+    /// Each rule's spots at the base that cancel out with a site here, matching or not.
+    pub settled: FxHashSet<(usize, Spot)>,
 }
 
 pub fn find<'a>(
     world: &'a World<'a>,
     document: &'a Document<'a>,
     plans: &[(usize, &'a Plan)],
+    settled: &FxHashSet<(usize, Spot)>,
 ) -> Matches {
     let mut matches = Matches { allows: allows(document), ..Matches::default() };
-    let mut evaluator = Evaluator::new(world);
+    let (mut evaluator, mut settler) = (Evaluator::new(world), Settler::new(world, document));
     let mut taken = FxHashSet::default();
     for &(index, plan) in plans {
         let rule = &world.plans.rules[index];
         let mut found = Vec::new();
-        for spot in evaluator.sites(&plan.anchor, document) {
-            match evaluator.run(plan, document.site(spot)) {
+        for spot in evaluator.candidates(plan, document) {
+            let site = document.site(spot);
+            let answer =
+                match settler.as_mut().and_then(|settler| settler.settle(index, plan, site)) {
+                    _ if settled.contains(&(index, spot)) => continue,
+                    Some(Settled::LikeBase(old)) => {
+                        matches.settled.insert((index, old));
+                        continue;
+                    }
+                    Some(Settled::Here(truth, rendered)) => (truth, rendered),
+                    None => evaluator.run(plan, site),
+                };
+            match answer {
                 (Truth::False, _) => {}
                 (Truth::Unknown, _) if rule.tier == Tier::Mechanical => matches.unknown += 1,
                 (_, rendered) => found.push(Some(Match { rule: index, spot, rendered })),

@@ -8,7 +8,7 @@ use aho_corasick::AhoCorasick;
 use noticer_change::{Content, Snapshot};
 use noticer_compiler::plan::{Fact, Needs, Rule};
 use noticer_grammar::Mode;
-use noticer_languages::{Binding, Node, Slot, Sort, Traits, language_of};
+use noticer_languages::{Binding, Node, Slot, Sort, Traits, Tree, language_of};
 use noticer_report::Side;
 use rayon::prelude::*;
 
@@ -36,11 +36,12 @@ struct Wave {
     name: Option<String>,
 }
 
-pub fn bystanders<'s>(world: &World, head: &'s dyn Snapshot) -> Vec<&'s str> {
+/// The rules that the change stirred, and the untouched files that they should scan.
+pub fn bystanders<'s>(world: &World, head: &'s dyn Snapshot) -> (BTreeSet<usize>, Vec<&'s str>) {
     let waves: BTreeSet<Wave> =
         world.files.par_iter().flat_map_iter(|file| waves(world, file)).collect();
     if waves.is_empty() || world.project(Side::Head).list().is_empty() {
-        return Vec::new();
+        return Default::default();
     }
     let rules: BTreeSet<_> = waves.iter().map(|wave| wave.rule).collect();
     let boundless: BTreeSet<_> =
@@ -75,7 +76,7 @@ pub fn bystanders<'s>(world: &World, head: &'s dyn Snapshot) -> Vec<&'s str> {
             break;
         }
     }
-    found.into_iter().collect()
+    (rules, found.into_iter().collect())
 }
 
 fn waves<'a>(world: &'a World<'a>, file: &'a File<'a>) -> Vec<Wave> {
@@ -130,12 +131,15 @@ fn differs<'a>(evaluator: &mut Evaluator<'a>, probe: &Probe<'a>, [head, base]: &
     (!head.is_empty() || probe.sees_absence()) && read(head) != read(base)
 }
 
-/// By name, the definitions that other files could use. A name that is new has no users yet. One that
+/// By name, the edited definitions that other files could use. A name that is new has no users yet. One that
 /// importers may call as they please also stands under no name.
 fn visible_definitions<'a>(
     evaluator: &mut Evaluator<'a>,
     file: &'a File<'a>,
 ) -> BTreeMap<&'a str, Sides<'a>> {
+    let prepare =
+        |side: &Option<Document>| _ = side.as_ref().and_then(Document::tree).map(Tree::scopes);
+    rayon::join(|| prepare(&file.head), || prepare(&file.base));
     let mut all: BTreeMap<&str, Sides> = BTreeMap::new();
     let mut imported: BTreeMap<&str, [Vec<(&str, Site)>; 2]> = BTreeMap::new();
     for document in file.documents() {
@@ -174,7 +178,12 @@ fn visible_definitions<'a>(
             }
         }
     }
-    all.retain(|_, [_, base]| !base.is_empty());
+    let texts = |sites: &[Site<'a>]| {
+        Vec::from_iter(
+            sites.iter().map(|site| site.node().map(|node| &site.document.text()[node.extent()])),
+        )
+    };
+    all.retain(|_, [head, base]| !base.is_empty() && texts(head) != texts(base));
     all
 }
 

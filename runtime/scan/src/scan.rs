@@ -1,6 +1,8 @@
 //! The scan from end to end: gate and match each file, drop what was there before, and report.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use noticer_change::Change;
 use noticer_compiler::plan::{Needs, Plans};
@@ -9,6 +11,7 @@ use noticer_report::{
     Finding, Gap, LedgerEntry, Remark, Report, Side, Status, UnusedAllow, VERSION,
 };
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use crate::document::Document;
 use crate::dossier::Clerk;
@@ -18,16 +21,20 @@ use crate::introduced::keep_introduced;
 use crate::ledger::{syntax_gap, unused_allows, without_text};
 use crate::matching::{self, Match};
 use crate::project::Shelf;
+use crate::site::Spot;
 use crate::world::World;
 use crate::{lints, ripple, shapes};
+
+/// How much source is held at once in a whole-tree scan. Its trees take about ten times as much.
+const ROUND_BYTES: usize = 16 << 20;
 
 pub struct Options<'a> {
     /// If there are any, only these files and folders are scanned.
     pub paths: &'a [String],
     /// The results of other tools, with paths relative to the root.
     pub lints: &'a [Remark],
-    /// Only tests turn the gates off, to show that they change nothing.
-    pub use_gates: bool,
+    /// Only tests turn off the gates and the like, to show that they change nothing.
+    pub use_shortcuts: bool,
     /// Whether each lead gets its dossier.
     pub dossiers: bool,
     /// Called once for each file.
@@ -36,7 +43,7 @@ pub struct Options<'a> {
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Options { paths: &[], lints: &[], use_gates: true, dossiers: false, progress: &|| () }
+        Options { paths: &[], lints: &[], use_shortcuts: true, dossiers: false, progress: &|| () }
     }
 }
 
@@ -44,9 +51,11 @@ impl Default for Options<'_> {
 pub struct Outcome {
     entry: LedgerEntry,
     gap: Option<Gap>,
+    is_bystander: bool,
     unused_allows: Vec<UnusedAllow>,
     /// The matches at the head and at the base that are not yet findings.
     pub matches: [Vec<Match>; 2],
+    pub settled: FxHashSet<(usize, Spot)>,
     findings: Vec<Finding>,
 }
 
@@ -56,71 +65,106 @@ pub fn reported_side(mode: Mode) -> Side {
 }
 
 pub fn scan(plans: &Plans, change: &Change, options: &Options) -> Report {
-    let shelves =
-        [(Side::Head, &change.head), (Side::Base, &change.base)].map(|(side, snapshot)| {
-            Shelf::new(side, &**snapshot, plans.needs().contains(Needs::QUERIES))
-        });
-    let mut world = World::new(plans, change, [&shelves[0], &shelves[1]], options.use_gates);
-    lints::attach(&mut world, options.lints);
-    let is_all_new = world.files.iter().all(|file| file.base.is_none());
-    if !is_all_new {
-        for path in ripple::bystanders(&world, &*change.head) {
-            world.add(change, [Some(path); 2], true);
+    let is_all_new = change.files.iter().all(|file| file.base.is_none());
+    let (mut outcomes, mut gaps, mut sketches) = (Vec::new(), Vec::new(), Vec::new());
+    let mut pending = Vec::from_iter(0..change.files.len());
+    // A large tree takes several rounds, after each of which its parsed files are let go.
+    while !pending.is_empty() {
+        let shelves =
+            [(Side::Head, &change.head), (Side::Base, &change.base)].map(|(side, snapshot)| {
+                Shelf::new(side, &**snapshot, plans.needs().contains(Needs::QUERIES))
+            });
+        let mut world =
+            World::new(plans, change, [&shelves[0], &shelves[1]], options.use_shortcuts);
+        lints::attach(&mut world, options.lints);
+        if sketches.is_empty() && world.calls_for(Needs::TWINS) {
+            sketches = shapes::sketches(&world, &*change.head);
         }
-        if world.calls_for(Needs::HUNKS | Needs::BEFORE) {
-            world.correspondence = Some(Correspondence::new(&world));
+        world.sketches = &sketches;
+        if is_all_new {
+            outcomes.extend(scan_new(&world, &mut pending, options));
+        } else {
+            pending.clear();
+            outcomes = scan_edited(world, change, options);
         }
+        gaps.extend(shelves.iter().filter_map(|shelf| shelf.failure.get()).map(|why| Gap {
+            path: ".".to_owned(),
+            line: None,
+            reason: format!("rules could not look into other files: {why}"),
+        }));
     }
-    if world.calls_for(Needs::TWINS) {
-        world.sketches = shapes::sketches(&world, &*change.head);
+    report(plans, outcomes, gaps)
+}
+
+/// With no base to compare with, a file is finished at once. Those left for another round stay `pending`.
+fn scan_new(world: &World, pending: &mut Vec<usize>, options: &Options) -> Vec<Outcome> {
+    let (next, held) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let scan_next = || {
+        let has_room = held.load(Relaxed) < ROUND_BYTES;
+        let index = *pending.get(has_room.then(|| next.fetch_add(1, Relaxed))?)?;
+        // A file is kept only if rules may come back to it from another.
+        let (kept, is_kept) =
+            (world.files[index].head.as_ref(), world.needs.contains(Needs::PROJECT));
+        let scratch = kept.filter(|head| !is_kept || head.dialect.is_none()).map(Document::scratch);
+        let documents = [scratch.as_ref().or(kept), None];
+        Some(guarded(world, index, options, || {
+            let mut outcome = scan_file(world, index, documents, options);
+            outcome.finish(world, index, documents, options);
+            held.fetch_add(kept.map_or(0, Document::loaded_bytes), Relaxed);
+            outcome
+        }))
+    };
+    let workers = (0..rayon::current_num_threads()).into_par_iter().with_max_len(1);
+    let outcomes: Vec<_> = workers.flat_map_iter(|_| std::iter::from_fn(scan_next)).collect();
+    pending.drain(..outcomes.len());
+    outcomes
+}
+
+fn scan_edited<'a>(mut world: World<'a>, change: &'a Change, options: &Options) -> Vec<Outcome> {
+    let (stirred, bystanders) = ripple::bystanders(&world, &*change.head);
+    world.stirred = stirred;
+    bystanders.into_iter().for_each(|path| world.add(change, [Some(path); 2], true));
+    if world.calls_for(Needs::HUNKS | Needs::BEFORE) {
+        world.correspondence = Some(Correspondence::new(&world));
     }
     let world = &world;
     if let Some(correspondence) =
-        world.correspondence.as_ref().filter(|_| world.needs.contains(Needs::HUNKS))
+        world.correspondence.as_ref().filter(|_| world.calls_for(Needs::HUNKS))
     {
         set_hunks(world, correspondence);
     }
-
-    let scan_one = |index: usize| {
-        let file = &world.files[index];
-        if !is_all_new {
-            return scan_file(world, index, [file.head.as_ref(), file.base.as_ref()], options);
-        }
-        // With no base to compare with, a file is finished at once, and its memory freed.
-        let head = file.head.as_ref().map(Document::scratch);
-        let mut outcome = scan_file(world, index, [head.as_ref(), None], options);
-        outcome.finish(world, index, [head.as_ref(), None], options);
-        outcome
-    };
-    let guarded = |index: usize| {
-        let outcome = catch_unwind(AssertUnwindSafe(|| scan_one(index)));
-        (options.progress)();
-        outcome.unwrap_or_else(|_| {
-            Outcome::new(
-                world.files[index].path,
-                Status::Gap,
-                Some("the scan of this file failed".to_owned()),
-            )
-        })
+    let documents =
+        |index: usize| [world.files[index].head.as_ref(), world.files[index].base.as_ref()];
+    let scan_one = |index| {
+        guarded(world, index, options, || scan_file(world, index, documents(index), options))
     };
     let mut outcomes: Vec<_> =
-        (0..world.files.len()).into_par_iter().with_max_len(1).map(guarded).collect();
-    if !is_all_new {
-        keep_introduced(world, &mut outcomes);
-        outcomes.par_iter_mut().zip(&world.files).enumerate().for_each(
-            |(index, (outcome, file))| {
-                outcome.finish(world, index, [file.head.as_ref(), file.base.as_ref()], options);
-            },
-        );
-    }
-    let mut report = report(world, outcomes);
-    report.gaps.extend(shelves.iter().filter_map(|shelf| shelf.failure.get()).map(|why| Gap {
-        path: ".".to_owned(),
-        line: None,
-        reason: format!("rules could not look into other files: {why}"),
-    }));
-    report.complete = report.gaps.is_empty();
-    report
+        (0..world.files.len()).into_par_iter().with_max_len(1).map(scan_one).collect();
+    keep_introduced(world, &mut outcomes);
+    outcomes.par_iter_mut().enumerate().for_each(|(index, outcome)| {
+        outcome.finish(world, index, documents(index), options);
+        outcome.is_bystander = world.files[index].is_bystander;
+    });
+    outcomes
+}
+
+/// A failure in one file is a gap for that file.
+fn guarded(
+    world: &World,
+    index: usize,
+    options: &Options,
+    scan: impl FnOnce() -> Outcome,
+) -> Outcome {
+    let outcome = catch_unwind(AssertUnwindSafe(scan));
+    (options.progress)();
+    let failed = |_| {
+        Outcome::new(
+            world.files[index].path,
+            Status::Gap,
+            Some("the scan of this file failed".to_owned()),
+        )
+    };
+    outcome.unwrap_or_else(failed)
 }
 
 fn scan_file<'a>(
@@ -176,7 +220,8 @@ fn scan_file<'a>(
             });
         }
         needs = plans.iter().fold(needs, |needs, (_, plan)| needs | plan.needs);
-        let found = matching::find(world, document, &plans);
+        let found = matching::find(world, document, &plans, &FxHashSet::default());
+        outcome.settled.extend(found.settled);
         if document.side == Side::Head {
             outcome.unused_allows = unused_allows(world, base, document, &found.allows);
         }
@@ -211,8 +256,10 @@ impl Outcome {
         Outcome {
             entry,
             gap,
+            is_bystander: false,
             unused_allows: Vec::new(),
             matches: Default::default(),
+            settled: FxHashSet::default(),
             findings: Vec::new(),
         }
     }
@@ -243,14 +290,12 @@ impl Outcome {
     }
 }
 
-fn report(world: &World, mut outcomes: Vec<Outcome>) -> Report {
+fn report(plans: &Plans, mut outcomes: Vec<Outcome>, mut gaps: Vec<Gap>) -> Report {
     outcomes.sort_by(|a, b| a.entry.path.cmp(&b.entry.path));
-    let is_changed = |path: &str| {
-        world.index_of(Side::Head, path).is_none_or(|index| !world.files[index].is_bystander)
-    };
+    gaps.dedup();
     let shadows: Vec<_> =
-        world.plans.rules.iter().filter(|rule| rule.shadow).map(|rule| &rule.id).collect();
-    let mut report = Report { version: VERSION, ..Report::default() };
+        plans.rules.iter().filter(|rule| rule.shadow).map(|rule| &rule.id).collect();
+    let mut report = Report { version: VERSION, gaps, ..Report::default() };
     for outcome in outcomes {
         for finding in outcome.findings {
             match finding.tier {
@@ -260,10 +305,11 @@ fn report(world: &World, mut outcomes: Vec<Outcome>) -> Report {
             }
         }
         report.gaps.extend(outcome.gap);
-        if is_changed(&outcome.entry.path) {
+        if !outcome.is_bystander {
             report.unused_allows.extend(outcome.unused_allows);
             report.ledger.push(outcome.entry);
         }
     }
+    report.complete = report.gaps.is_empty();
     report
 }

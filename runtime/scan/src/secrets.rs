@@ -70,7 +70,7 @@ fn find<'a>(world: &'a World<'a>, document: &'a Document<'a>) -> Vec<Range<usize
         let mut regexes = Vec::new();
         let meaning = |word: &str| world.word(document.language(), word);
         plan.filters.iter().for_each(|filter| gather(&filter.predicate, &meaning, &mut regexes));
-        for spot in evaluator.sites(&plan.anchor, document) {
+        for spot in evaluator.candidates(plan, document) {
             let site = document.site(spot);
             if evaluator.run(plan, site).0 != Truth::False {
                 secrets.extend(parts(site, &regexes));

@@ -1,5 +1,6 @@
 //! What every file's scan shares: the plans by language, and both sides of each changed file.
 
+use std::collections::BTreeSet;
 use std::sync::{Mutex, OnceLock};
 
 use noticer_change::Change;
@@ -26,12 +27,14 @@ pub struct World<'a> {
     /// Renames and moves, if some rule that applies reads them while it matches.
     pub correspondence: Option<Correspondence>,
     /// By path, if some rule that applies looks for twins.
-    pub sketches: Vec<(&'a str, Sketch)>,
+    pub sketches: &'a [(&'a str, Sketch)],
+    /// The rules for which the change altered something that they read from other files.
+    pub stirred: BTreeSet<usize>,
     /// What any plan needs.
     pub needs: Needs,
     /// In the order of `LANGUAGES`.
     programs: Vec<Program<'a>>,
-    use_gates: bool,
+    pub use_shortcuts: bool,
     /// The answers to each `change has …` that reads no variable, by its address.
     pub change_answers: Mutex<FxHashMap<usize, Truth>>,
 }
@@ -70,7 +73,7 @@ impl<'a> World<'a> {
         plans: &'a Plans,
         change: &'a Change,
         shelves: [&'a dyn Shelved; 2],
-        use_gates: bool,
+        use_shortcuts: bool,
     ) -> Self {
         let program = |language: &&Language| Program {
             plans: (0..)
@@ -93,10 +96,11 @@ impl<'a> World<'a> {
             shelves,
             indexes: Default::default(),
             correspondence: None,
-            sketches: Vec::new(),
+            sketches: &[],
+            stirred: BTreeSet::new(),
             needs: plans.needs(),
             programs,
-            use_gates,
+            use_shortcuts,
             change_answers: Mutex::default(),
         };
         for file in &change.files {
@@ -208,7 +212,7 @@ impl<'a> World<'a> {
             .get_or_init(|| Gates::new(program.plans.iter().map(|(_, plan)| &plan.gate)));
         let found = gates.search(document.text());
         plans
-            .filter(|(gate, ..)| !self.use_gates || gates.passes(*gate, &found))
+            .filter(|(gate, ..)| !self.use_shortcuts || gates.passes(*gate, &found))
             .map(|(_, rule, plan)| (rule, plan))
             .collect()
     }

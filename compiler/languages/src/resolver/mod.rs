@@ -192,6 +192,7 @@ impl<'a> Resolver<'a> {
             return self.class(at.at(class)).map(Meaning::Fixed);
         }
         if node.is(Traits::IDENTIFIER) {
+            self.files.note(node.text());
             return match node.access().and_then(Node::object) {
                 Some(object) => self.member_of(at.at(object), node.text(), Use::of(node)),
                 None => self.identifier(at),

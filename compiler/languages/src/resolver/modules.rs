@@ -64,7 +64,13 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn is_located(&self, from: Placed<'a>, import: &Import) -> bool {
-        !(from.node.language().locate)(import, from.path, self.files).paths.is_empty()
+        !self.locate(from, import).paths.is_empty()
+    }
+
+    fn locate(&self, from: Placed<'a>, import: &Import) -> crate::Located {
+        self.files.note(&import.module);
+        self.files.note(import.member.as_deref().unwrap_or_default());
+        (from.node.language().locate)(import, from.path, self.files)
     }
 
     fn root(&self, path: &str) -> Option<Placed<'a>> {
@@ -99,7 +105,7 @@ impl<'a> Resolver<'a> {
         import: &Import,
         name: Option<&str>,
     ) -> Result<Vec<Placed<'a>>, Miss> {
-        let located = (from.node.language().locate)(import, from.path, self.files);
+        let located = self.locate(from, import);
         if located.paths.is_empty() || !located.rest.is_empty() {
             return Err(Miss::Unsure);
         }
@@ -131,7 +137,7 @@ impl<'a> Resolver<'a> {
         let (language, modules) = (from.node.language(), from.semantics().modules);
         let module = import.full_name(language.separator);
         let inner = Import { module, member: Some(name.to_owned()), ..import.clone() };
-        let locate = |import: &Import| (language.locate)(import, from.path, self.files);
+        let locate = |import: &Import| self.locate(from, import);
         let (located, last) = match modules {
             Modules::Qualified => (locate(&inner), None),
             _ => (locate(import), Some(name)),

@@ -28,7 +28,7 @@ impl Scopes {
             if node.is(Traits::IMPORT) {
                 for import in (language.imports)(node) {
                     let (index, scope) = (imports.len() as u32, scope_around(node).id);
-                    if let Some((text, name)) = local_name(tree, &import) {
+                    if let Some((text, name)) = import.local_name(tree) {
                         let sort = Sort::Import(index);
                         named.push((
                             text.into(),
@@ -99,17 +99,6 @@ fn lift(tree: &Tree, named: &mut [(Box<str>, Binding)], lifted: &FxHashMap<(Node
         (binding.scope, binding.from) = outward.find(owns).map_or((0, 0), |scope| {
             (scope.id, scope.field("body").unwrap_or(scope).range().start as u32)
         });
-    }
-}
-
-fn local_name<'a>(tree: &'a Tree, import: &'a Import) -> Option<(&'a str, NodeId)> {
-    match &import.local {
-        Local::None | Local::Star => None,
-        Local::Plain(name) => Some((name, import.node)),
-        Local::Root => {
-            Some((import.module.split(tree.dialect.language.separator).next()?, import.node))
-        }
-        Local::Alias(name) | Local::Chosen(name) => Some((tree.node(*name).text(), *name)),
     }
 }
 

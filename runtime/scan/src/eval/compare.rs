@@ -26,7 +26,12 @@ impl<'a> Evaluator<'a> {
             }))
         };
         match test {
-            Test::Known => (!values.iter().any(|value| matches!(value, Val::Unknown))).into(),
+            Test::Known if !values.iter().any(|value| matches!(value, Val::Unknown)) => Truth::True,
+            // A fact that was only put off may yet turn out to be known.
+            Test::Known if self.trace.as_ref().is_some_and(|trace| trace.wants.get() > 0) => {
+                Truth::Unknown
+            }
+            Test::Known => Truth::False,
             Test::Exists => any(values.iter().map(|value| {
                 if matches!(value, Val::Unknown) { Truth::Unknown } else { Truth::True }
             })),

@@ -3,6 +3,7 @@
 //! A predicate can hold in several ways, each binding its variables differently. So evaluation
 //! takes what must hold *next* as a continuation, and tries another way when that fails.
 
+mod candidates;
 mod comments;
 mod compare;
 mod facts;
@@ -12,12 +13,13 @@ mod pattern;
 mod probe;
 mod relations;
 mod search;
+mod trace;
 mod values;
 
 use std::rc::Rc;
 
-use noticer_compiler::plan::{Anchor, Fact, Filter, Piece, Place, Plan, Predicate, Query, Target};
-use noticer_languages::{NodeId, TokenHashes};
+use noticer_compiler::plan::{Fact, Filter, Piece, Plan, Predicate, Query, Target};
+use noticer_languages::{Kind, NodeId, TokenHashes};
 use rustc_hash::FxHashMap;
 
 pub use self::probe::Probe;
@@ -89,11 +91,14 @@ pub struct Evaluator<'a> {
     measures: FxHashMap<Key, Rc<[u32]>>,
     hashes: FxHashMap<usize, TokenHashes>,
     facts: facts::Memory<'a>,
+    by_name: FxHashMap<(usize, Kind), candidates::ByName<'a>>,
+    /// With one, definitions and types in other files are put off.
+    trace: Option<trace::Trace>,
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(world: &'a World<'a>) -> Self {
-        let (searches, queries, measures, hashes, facts) = Default::default();
+        let (searches, queries, measures, hashes, facts, by_name) = Default::default();
         Evaluator {
             world,
             variables: Vec::new(),
@@ -103,31 +108,9 @@ impl<'a> Evaluator<'a> {
             measures,
             hashes,
             facts,
+            by_name,
+            trace: None,
         }
-    }
-
-    /// An anchor's sites, in source order within each sort.
-    pub fn sites(&mut self, anchor: &'a Anchor, document: &'a Document<'a>) -> Vec<Spot> {
-        let mut nodes = Vec::new();
-        if let Some(tree) = anchor.has_nodes().then(|| document.tree()).flatten() {
-            anchor.kinds.iter().for_each(|kind| nodes.extend(tree.of_kind(*kind)));
-            anchor
-                .queries
-                .iter()
-                .for_each(|query| nodes.extend(self.query(query, document).iter()));
-            nodes.sort();
-            nodes.dedup();
-        }
-        let mut spots: Vec<_> = nodes.into_iter().map(Spot::Node).collect();
-        for place in &anchor.places {
-            match place {
-                Place::File => spots.push(Spot::File),
-                Place::Lint => spots.extend((0..document.lints.len() as u32).map(Spot::Lint)),
-                Place::Line => spots.extend((0..document.line_count()).map(Spot::Line)),
-                Place::Hunk => spots.extend((0..document.hunks().len() as u32).map(Spot::Hunk)),
-            }
-        }
-        spots
     }
 
     pub fn run(&mut self, plan: &'a Plan, site: Site<'a>) -> (Truth, Rendered) {
@@ -201,6 +184,9 @@ impl<'a> Evaluator<'a> {
     }
 
     fn then(&mut self, truth: Truth, next: Next<'_, 'a>) -> Truth {
+        if let Some(trace) = &self.trace {
+            trace.add(&[truth as u8]);
+        }
         if truth == Truth::False { truth } else { truth.min(next(self)) }
     }
 
@@ -293,7 +279,8 @@ impl<'a> Evaluator<'a> {
         });
         let known = answers().get(&address).copied();
         let truth = known.unwrap_or_else(|| search(self, &mut |_| Truth::True));
-        answers().insert(address, truth);
+        answers()
+            .extend((self.trace.is_none() || truth != Truth::Unknown).then_some((address, truth)));
         self.then(truth, next)
     }
 }

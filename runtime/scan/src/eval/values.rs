@@ -110,6 +110,12 @@ impl<'a> Evaluator<'a> {
     pub(super) fn steps(&mut self, root: Val<'a>, steps: &'a [Step]) -> Vals<'a> {
         let mut values: Vals = smallvec![root];
         for step in steps {
+            // Nearly every value is a single site.
+            if let [Val::Site(site)] = values[..] {
+                values.clear();
+                self.step(step, site, &mut values);
+                continue;
+            }
             for value in std::mem::take(&mut values) {
                 match (value, step) {
                     (Val::Site(site), _) => self.step(step, site, &mut values),

@@ -31,9 +31,24 @@ impl<'a> Evaluator<'a> {
     pub(super) fn definition(&mut self, site: Site<'a>) -> Vals<'a> {
         let Some(node) = site.node() else { return Vals::new() };
         let project = self.world.project(site.document.side);
-        let found = Resolver::new(&project).definitions(Placed { path: site.document.path, node });
-        let site_of = |found: Option<Placed>| site_of(found?, site, project);
-        found.into_iter().map(|found| site_of(found).map_or(Val::Unknown, Val::Site)).collect()
+        self.resolve(project, Placed { path: site.document.path, node }, |resolver, placed| {
+            let found = resolver.definitions(placed);
+            let site_of = |found: Option<Placed>| site_of(found?, site, project);
+            found.into_iter().map(|found| site_of(found).map_or(Val::Unknown, Val::Site)).collect()
+        })
+    }
+
+    /// While tracing, an answer that takes another file is put off.
+    pub(super) fn resolve(
+        &self,
+        project: Project<'a>,
+        placed: Placed<'a>,
+        ask: impl for<'r> FnOnce(Resolver<'r>, Placed<'r>) -> Vals<'a>,
+    ) -> Vals<'a> {
+        let Some(trace) = &self.trace else { return ask(Resolver::new(&project), placed) };
+        let wants = trace.wants.get();
+        let values = ask(Resolver::new(trace), placed);
+        if trace.wants.get() == wants { values } else { smallvec![Val::Unknown] }
     }
 }
 

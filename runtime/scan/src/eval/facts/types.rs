@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use noticer_languages::{Placed, Resolver, Type};
+use noticer_languages::{Placed, Type};
 use smallvec::smallvec;
 
 use super::definition::site_of;
@@ -15,23 +15,25 @@ impl<'a> Evaluator<'a> {
     pub(super) fn type_of(&mut self, site: Site<'a>) -> Vals<'a> {
         let Some(node) = site.node() else { return Vals::new() };
         let (project, language) = (self.world.project(site.document.side), node.language());
-        let found = Resolver::new(&project).type_of(Placed { path: site.document.path, node });
-        smallvec![match found {
-            None => Val::Unknown,
-            Some(Type::Literal(written)) => {
-                let mut name = Name::as_written(written.to_owned());
-                let qualified = |module| format!("{module}{}{written}", language.separator);
-                name.resolved.imported = language.prelude_module(written).map(qualified);
-                Val::Name(Rc::new(name), None)
-            }
-            Some(found @ Type::Written(written)) => {
-                let name = match found.path() {
-                    Some(path) => by_last_segment(Name::of(&path)),
-                    None => Name::as_written(written.node.text().to_owned()),
-                };
-                Val::Name(Rc::new(name), site_of(written, site, project))
-            }
-        }]
+        let placed = Placed { path: site.document.path, node };
+        self.resolve(project, placed, |resolver, placed| {
+            smallvec![match resolver.type_of(placed) {
+                None => Val::Unknown,
+                Some(Type::Literal(written)) => {
+                    let mut name = Name::as_written(written.to_owned());
+                    let qualified = |module| format!("{module}{}{written}", language.separator);
+                    name.resolved.imported = language.prelude_module(written).map(qualified);
+                    Val::Name(Rc::new(name), None)
+                }
+                Some(found @ Type::Written(written)) => {
+                    let name = match found.path() {
+                        Some(path) => by_last_segment(Name::of(&path)),
+                        None => Name::as_written(written.node.text().to_owned()),
+                    };
+                    Val::Name(Rc::new(name), site_of(written, site, project))
+                }
+            }]
+        })
     }
 }
 

@@ -1,0 +1,102 @@
+//! The sites at which a plan is worth running.
+
+use std::borrow::Cow;
+
+use noticer_compiler::plan::{Anchor, NameTest, Place, Plan};
+use noticer_languages::{Kind, NodeId, Tree};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Evaluator;
+use super::names::segments;
+use crate::document::Document;
+use crate::site::Spot;
+
+/// The nodes of one kind, under their names and those that imports give them.
+pub type ByName<'a> = FxHashMap<Cow<'a, str>, SmallVec<[NodeId; 2]>>;
+
+impl<'a> Evaluator<'a> {
+    /// An anchor's sites, in source order within each sort.
+    pub fn sites(&mut self, anchor: &'a Anchor, document: &'a Document<'a>) -> Vec<Spot> {
+        self.sifted(anchor, |_| None, document)
+    }
+
+    /// Those of [`Evaluator::sites`] whose names the plan may accept.
+    pub fn candidates(&mut self, plan: &'a Plan, document: &'a Document<'a>) -> Vec<Spot> {
+        let is_on = self.world.use_shortcuts;
+        self.sifted(&plan.anchor, |kind| plan.names.get(kind).filter(|_| is_on), document)
+    }
+
+    fn sifted(
+        &mut self,
+        anchor: &'a Anchor,
+        names: impl Fn(&Kind) -> Option<&'a Vec<NameTest>>,
+        document: &'a Document<'a>,
+    ) -> Vec<Spot> {
+        let mut nodes = Vec::new();
+        if let Some(tree) = anchor.has_nodes().then(|| document.tree()).flatten() {
+            for kind in &anchor.kinds {
+                let Some(tests) = names(kind) else {
+                    nodes.extend(tree.of_kind(*kind));
+                    continue;
+                };
+                let index = self
+                    .by_name
+                    .entry((document.address(), *kind))
+                    .or_insert_with(|| by_name(tree, *kind));
+                let passing = |test: &dyn Fn(&str) -> bool| {
+                    Vec::from_iter(
+                        index.iter().filter(|(name, _)| test(name)).flat_map(|(_, ids)| ids),
+                    )
+                };
+                for test in tests {
+                    match test {
+                        NameTest::Is(name) => {
+                            nodes.extend(index.get(name.as_str()).into_iter().flatten())
+                        }
+                        NameTest::Matches(regex) => {
+                            nodes.extend(passing(&|name| regex.get().is_match(name)))
+                        }
+                        NameTest::Like(globs) => nodes.extend(passing(&|name| globs.matches(name))),
+                    }
+                }
+            }
+            anchor
+                .queries
+                .iter()
+                .for_each(|query| nodes.extend(self.query(query, document).iter()));
+            nodes.sort();
+            nodes.dedup();
+        }
+        let mut spots: Vec<_> = nodes.into_iter().map(Spot::Node).collect();
+        for place in &anchor.places {
+            match place {
+                Place::File => spots.push(Spot::File),
+                Place::Line => spots.extend((0..document.line_count()).map(Spot::Line)),
+                Place::Hunk => spots.extend((0..document.hunks().len() as u32).map(Spot::Hunk)),
+                Place::Lint => spots.extend((0..document.lints.len() as u32).map(Spot::Lint)),
+            }
+        }
+        spots
+    }
+}
+
+fn by_name(tree: &Tree, kind: Kind) -> ByName<'_> {
+    let mut index = ByName::default();
+    for node in tree.of_kind(kind).iter().map(|&id| tree.node(id)) {
+        if let Some(name) = node.name() {
+            index.entry(name.text().trim_end().into()).or_default().push(node.id);
+        }
+    }
+    if index.is_empty() {
+        return index;
+    }
+    let aliased = |(local, whole): (String, String)| {
+        let last = segments(&whole).next_back().filter(|last| *last != local)?;
+        Some((last.to_owned(), index.get(local.as_str())?.clone()))
+    };
+    for (name, ids) in Vec::from_iter(tree.imported_names().into_iter().filter_map(aliased)) {
+        index.entry(name.into()).or_default().extend(ids);
+    }
+    index
+}

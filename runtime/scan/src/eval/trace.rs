@@ -1,0 +1,85 @@
+//! Evaluation that stays within one file, and keeps a trace of what it would have asked of others.
+//!
+//! Two sites with equal traces get equal answers, unless the change altered what they ask about.
+
+use std::cell::{Cell, RefCell};
+
+use noticer_compiler::plan::Plan;
+use noticer_languages::{Files, Remembered, Tree};
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::{Evaluator, Rendered, Truth};
+use crate::site::Site;
+use crate::world::World;
+
+/// Stands in for the repository, and holds no file.
+#[derive(Default)]
+pub struct Trace {
+    hash: Cell<u64>,
+    /// How often another file was wanted.
+    pub wants: Cell<u32>,
+    /// Only what took no other file.
+    remembered: RefCell<FxHashMap<String, Remembered>>,
+}
+
+impl Trace {
+    pub fn add(&self, bytes: &[u8]) {
+        self.hash.set(xxh3_64_with_seed(bytes, self.hash.get()));
+    }
+
+    fn want<T: Default>(&self) -> T {
+        self.wants.set(self.wants.get() + 1);
+        T::default()
+    }
+}
+
+impl Files for Trace {
+    fn paths(&self) -> &[String] {
+        self.want()
+    }
+
+    fn text(&self, _: &str) -> Option<&str> {
+        self.want()
+    }
+
+    fn tree(&self, _: &str) -> Option<&Tree> {
+        self.want()
+    }
+
+    fn remembered(&self, key: &str, work: &dyn Fn() -> Remembered) -> Remembered {
+        let (known, wants) = (self.remembered.borrow().get(key).cloned(), self.wants.get());
+        let value = known.unwrap_or_else(work);
+        if self.wants.get() == wants {
+            self.remembered.borrow_mut().insert(key.to_owned(), value.clone());
+        }
+        value
+    }
+
+    fn note(&self, name: &str) {
+        self.add(name.as_bytes());
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn tracing(world: &'a World<'a>) -> Self {
+        Evaluator { trace: Some(Trace::default()), ..Evaluator::new(world) }
+    }
+
+    /// The answer if this file settles it, or else the trace.
+    pub fn run_here(&mut self, plan: &'a Plan, site: Site<'a>) -> Result<(Truth, Rendered), u64> {
+        let trace = |this: &Self| {
+            this.trace.as_ref().map_or((0, 0), |trace| (trace.hash.take(), trace.wants.get()))
+        };
+        let (_, wants_before) = trace(self);
+        let (truth, rendered) = self.run(plan, site);
+        let (hash, wants) = trace(self);
+        // An unknown may be remembered from an earlier site, and a message may show what was put off.
+        match truth {
+            Truth::False => Ok((truth, rendered)),
+            Truth::True if wants == wants_before => Ok((truth, rendered)),
+            Truth::Unknown if wants == 0 => Ok((truth, rendered)),
+            _ => Err(hash),
+        }
+    }
+}

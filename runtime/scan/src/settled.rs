@@ -1,0 +1,76 @@
+//! Spares a rule from following names into other files at sites where the change cannot matter.
+
+use std::cell::OnceCell;
+
+use noticer_compiler::plan::{Needs, Plan};
+use noticer_grammar::Mode;
+use noticer_report::Side;
+
+use crate::allow;
+use crate::document::Document;
+use crate::eval::{Evaluator, Rendered, Truth};
+use crate::identity::LineDiff;
+use crate::site::{Site, Spot};
+use crate::world::World;
+
+/// Serves the head of one edited file.
+pub struct Settler<'a> {
+    world: &'a World<'a>,
+    base: &'a Document<'a>,
+    diff: OnceCell<LineDiff>,
+    evaluator: Evaluator<'a>,
+}
+
+pub enum Settled {
+    /// This file alone gives the answer.
+    Here(Truth, Rendered),
+    /// Whatever the answer, it is the same at this spot of the base.
+    LikeBase(Spot),
+}
+
+impl<'a> Settler<'a> {
+    pub fn new(world: &'a World<'a>, head: &'a Document<'a>) -> Option<Self> {
+        let base = world.files[world.index_of(Side::Head, head.path)?].base.as_ref()?;
+        let is_plain = world.use_shortcuts
+            && world.needs.contains(Needs::RESOLVER)
+            && head.side == Side::Head
+            && base.path == head.path
+            && [base, head].iter().all(|document| !document.text().contains(allow::MARK));
+        is_plain.then(|| Settler {
+            world,
+            base,
+            diff: OnceCell::new(),
+            evaluator: Evaluator::tracing(world),
+        })
+    }
+
+    pub fn settle(&mut self, rule: usize, plan: &'a Plan, site: Site<'a>) -> Option<Settled> {
+        if !plan.needs.contains(Needs::RESOLVER)
+            || self.world.plans.rules[rule].mode != Mode::Introduced
+            || self.world.stirred.contains(&rule)
+        {
+            return None;
+        }
+        let trace = match self.evaluator.run_here(plan, site) {
+            Ok((truth, rendered)) => return Some(Settled::Here(truth, rendered)),
+            Err(trace) => trace,
+        };
+        let old = self.untouched(site)?;
+        (self.evaluator.run_here(plan, old).err() == Some(trace))
+            .then_some(Settled::LikeBase(old.spot))
+    }
+
+    /// The same node at the base, if the change touched none of its lines.
+    fn untouched(&self, site: Site<'a>) -> Option<Site<'a>> {
+        let (base, head, node, lines) = (self.base, site.document, site.node()?, site.lines());
+        let diff = self.diff.get_or_init(|| LineDiff::new(Some(base), Some(head)));
+        let line = diff.across(Side::Head, lines.start).filter(|_| !diff.touches(&lines))?;
+        let start =
+            base.bytes_of(line..line + 1).start + node.range().start - head.bytes_of(lines).start;
+        let range = start..start + node.range().len();
+        let around = base.tree()?.covering(range.clone()).lineage();
+        let old =
+            around.take_while(|old| old.range() == range).find(|old| old.kind() == node.kind())?;
+        Some(base.site(Spot::Node(old.id)))
+    }
+}

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use noticer_change::{Workspace, decode};
-use noticer_compiler::plan::Plans;
+use noticer_compiler::plan::{Plans, Rule};
 use noticer_grammar::Severity;
 use noticer_judge::{Ladder, Precedents, Progress, Seats, Session};
 use noticer_models::{Model, Origin, UserSettings};
@@ -151,8 +151,12 @@ fn cache_folder() -> Option<PathBuf> {
 pub fn precedents(plans: &Plans, report: &Report) -> Precedents {
     let has_leads =
         |id: &str| report.leads.iter().chain(&report.shadow).any(|lead| lead.rule == id);
-    let rules =
-        plans.rules.iter().filter(|rule| !rule.precedents.is_empty() && has_leads(&rule.id));
+    precedents_of(
+        plans.rules.iter().filter(|rule| !rule.precedents.is_empty() && has_leads(&rule.id)),
+    )
+}
+
+pub fn precedents_of<'a>(rules: impl Iterator<Item = &'a Rule>) -> Precedents {
     let precedent = |(verdict, text)| Precedent { verdict, text };
     rules
         .map(|rule| (rule.id.clone(), rule.precedents.iter().cloned().map(precedent).collect()))

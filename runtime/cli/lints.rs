@@ -1,7 +1,7 @@
 //! `--lint`: reads other tools' SARIF, and finds the files that it names.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use noticer_change::{Change, Workspace, decode};
@@ -27,8 +27,12 @@ pub fn read(
     arguments: &args::Run,
 ) -> Result<Lints> {
     check_readers(plans, arguments)?;
+    read_files(workspace, change, &arguments.lint)
+}
+
+pub fn read_files(workspace: &Workspace, change: &Change, files: &[PathBuf]) -> Result<Lints> {
     let mut lints = Lints::default();
-    for file in &arguments.lint {
+    for file in files {
         let read = || Remarks::from_sarif(&decode(&read_input(file)?)).map_err(|why| anyhow!(why));
         let Remarks { results, mut failures } =
             read().with_context(|| format!("cannot read the results in {}", file.display()))?;

@@ -1,5 +1,6 @@
 //! End-to-end tests, through the binary.
 
+mod audit_history;
 mod changes;
 mod commands;
 mod diagnostics;

@@ -4,7 +4,11 @@ pub mod compiled;
 
 pub mod draft;
 
+pub mod history;
+
 pub mod model;
+
+pub mod overlap;
 
 pub mod prose;
 

@@ -81,8 +81,8 @@ pub struct History {
     /// The commits in which it fired.
     pub commits: usize,
     pub allows: usize,
-    /// The matches that a later commit removed.
-    pub fixed: usize,
+    /// The matches that a later commit fixed. None for a rule about a change, such as a removal.
+    pub fixed: Option<usize>,
     /// What its leads would cost to judge.
     pub tokens: u64,
 }

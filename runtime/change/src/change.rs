@@ -41,6 +41,14 @@ impl Change {
         Change::new(files, Overlay::of_texts(base), Overlay::of_texts(head))
     }
 
+    /// The change that undoes this one.
+    #[must_use]
+    pub fn reversed(mut self) -> Change {
+        self.files.iter_mut().for_each(|file| std::mem::swap(&mut file.base, &mut file.head));
+        self.files.sort_by(|a, b| a.path().cmp(b.path()));
+        Change { files: self.files, base: self.head, head: self.base }
+    }
+
     pub(crate) fn all_new(head: impl Snapshot + 'static) -> Result<Change, Error> {
         let files = head.paths()?.iter().map(|path| ChangedFile::at(path, false, true)).collect();
         Ok(Change::new(files, Overlay::default(), head))

@@ -23,6 +23,8 @@ pub enum Error {
     NoDefaultBranch,
     #[error("this shallow clone lacks {lacks}; run `{FETCH_HISTORY}`, or pick another `--base`")]
     Shallow { lacks: String },
+    #[error("this shallow clone lacks its parent; run `{FETCH_HISTORY}`, or replay fewer commits")]
+    ShallowHistory,
     #[error("the base `{0}` and the head have unrelated histories; pick another `--base`")]
     UnrelatedHistories(String),
     #[error("{0} is unmerged; resolve the conflict and `git add` it, or leave out `--staged`")]

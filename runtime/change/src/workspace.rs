@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::git::{self, Repository, Stored};
 use crate::working_tree::WorkingTree;
-use crate::{Change, Error, Snapshot, patch};
+use crate::{Change, CommitReader, Error, Log, Snapshot, patch};
 
 pub struct Workspace {
     pub root: PathBuf,
@@ -69,6 +69,15 @@ impl Workspace {
     /// The files of exactly this revision, with no merge base taken.
     pub fn snapshot(&self, revision: &str) -> Result<Box<dyn Snapshot>, Error> {
         Ok(Box::new(self.stored("revision", revision)?))
+    }
+
+    /// The last `count` commits up to `HEAD`.
+    pub fn log(&self, count: usize) -> Result<Log, Error> {
+        self.repository()?.log(count)
+    }
+
+    pub fn commit_reader(&self) -> Result<CommitReader, Error> {
+        Ok(self.repository()?.commit_reader())
     }
 
     fn stored(&self, side: &'static str, revision: &str) -> Result<Stored, Error> {

@@ -1,6 +1,6 @@
 //! One lead with all that a model is told about it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use noticer_models::Model;
 use noticer_report::{Dossier, Finding, Line, Passage, Precedent, Side};
@@ -36,6 +36,19 @@ impl<'a> Case<'a> {
             if dossier.is_lens { neighbours.iter().filter_map(place).collect() } else { vec![] };
         let precedents = precedents.get(&lead.rule).map_or(&[][..], Vec::as_slice);
         Some(Case { lead, dossier, precedents, reported })
+    }
+
+    /// By file, what a lens need not report again.
+    pub(crate) fn neighbours(
+        findings: &'a [Finding],
+        leads: &'a [Finding],
+    ) -> HashMap<&'a str, Vec<&'a Finding>> {
+        let mut by_file: HashMap<&str, Vec<&Finding>> = HashMap::new();
+        let plain = leads.iter().filter(|lead| !lead.dossier.as_ref().is_some_and(|d| d.is_lens));
+        for known in findings.iter().chain(plain) {
+            by_file.entry(&known.path).or_default().push(known);
+        }
+        by_file
     }
 
     /// The site comes first.

@@ -5,6 +5,7 @@
 mod budget;
 mod cache;
 mod case;
+mod estimate;
 mod ladder;
 mod poll;
 mod prompt;
@@ -12,6 +13,7 @@ mod reply;
 mod review;
 
 pub use case::{Case, Precedents};
+pub use estimate::estimate;
 pub use ladder::{Ballot, Ladder, Outcome};
 pub use poll::{Progress, Session};
 pub use review::{Seats, judge};

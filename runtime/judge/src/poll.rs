@@ -4,17 +4,17 @@ use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock};
 use std::time::Instant;
 
-use noticer_models::{Failure, Model, Prompt, Tokens, estimate_tokens};
+use noticer_models::{Failure, Model, Prompt, Tokens};
 use noticer_report::{Spending, Usage, Vote};
 
 use crate::budget::Budget;
 use crate::cache::Cache;
 use crate::case::Case;
+use crate::estimate::{USUAL_VERDICT_TOKENS, input_tokens};
 use crate::ladder::Ballot;
 use crate::{prompt, reply};
 
 const MAX_VERDICT_TOKENS: u32 = 400;
-const USUAL_VERDICT_TOKENS: u64 = 100;
 const TOO_LONG: &str = "its context is too long for the model";
 const REFUSED: &str = "the model refused";
 pub(crate) const ONLY_ESTIMATES: &str = "this run only estimates";
@@ -68,9 +68,7 @@ impl Session {
         output: u64,
         rules: &[&str],
     ) -> (Result<String, Failure>, Spending) {
-        let schema = prompt.schema.to_string();
-        let parts = prompt.prefix.iter().copied().chain([prompt.question, &schema]);
-        let input = parts.map(estimate_tokens).sum();
+        let input = input_tokens(prompt.prefix, prompt.question, &prompt.schema.to_string());
         if self.only_estimates {
             let tokens = Tokens { input, cached: 0, cache_written: 0, output };
             let spent = self.record(model, rules, &tokens, 1, 0);

@@ -38,11 +38,7 @@ struct Ballots {
 /// Each lead becomes findings, is dismissed, or stays with a gap. Shadow leads stay where they are.
 pub fn judge(report: &mut Report, precedents: &Precedents, seats: &Seats, session: &Session) {
     let (leads, shadow) = (std::mem::take(&mut report.leads), std::mem::take(&mut report.shadow));
-    let mut by_file: HashMap<&str, Vec<&Finding>> = HashMap::new();
-    let plain = leads.iter().filter(|lead| !lead.dossier.as_ref().is_some_and(|d| d.is_lens));
-    for known in report.findings.iter().chain(plain) {
-        by_file.entry(&known.path).or_default().push(known);
-    }
+    let by_file = Case::neighbours(&report.findings, &leads);
     let [lead_ballots, shadow_ballots] = [&leads, &shadow].map(|list| {
         let cases: Vec<_> = list
             .iter()

@@ -10,6 +10,7 @@ use noticer_report::{Region, Side};
 use crate::lints::Lint;
 use rustc_hash::FxHashMap;
 
+use crate::memory::Memory;
 use crate::shapes::Shapes;
 
 /// Columns are counted from the nearest multiple of this, so that a one-line bundle stays linear.
@@ -20,11 +21,11 @@ pub struct Document<'a> {
     pub side: Side,
     pub dialect: Option<&'static Dialect>,
     snapshot: &'a dyn Snapshot,
-    for_queries: bool,
+    memory: &'a Memory,
     content: OnceLock<Result<Arc<String>, Content>>,
     line_starts: OnceLock<Vec<u32>>,
     characters: OnceLock<Vec<u32>>,
-    tree: OnceLock<Tree>,
+    tree: OnceLock<Arc<Tree>>,
     comments: OnceLock<Vec<NodeId>>,
     ancestors: [OnceLock<Vec<NodeId>>; 4],
     /// Ranges of lines, counted from 0. That of a pure deletion is empty.
@@ -48,13 +49,13 @@ pub enum Around {
 }
 
 impl<'a> Document<'a> {
-    pub fn new(path: &'a str, side: Side, snapshot: &'a dyn Snapshot, for_queries: bool) -> Self {
+    pub fn new(path: &'a str, side: Side, snapshot: &'a dyn Snapshot, memory: &'a Memory) -> Self {
         Document {
             path,
             side,
             dialect: dialect_of(path),
             snapshot,
-            for_queries,
+            memory,
             content: OnceLock::new(),
             line_starts: OnceLock::new(),
             characters: OnceLock::new(),
@@ -70,7 +71,7 @@ impl<'a> Document<'a> {
 
     /// The same file with nothing loaded, for work whose memory should go when it is done.
     pub fn scratch(&self) -> Self {
-        let blank = Document::new(self.path, self.side, self.snapshot, self.for_queries);
+        let blank = Document::new(self.path, self.side, self.snapshot, self.memory);
         Document { lints: self.lints.clone(), ..blank }
     }
 
@@ -93,7 +94,7 @@ impl<'a> Document<'a> {
 
     pub fn tree(&self) -> Option<&Tree> {
         let (dialect, text) = (self.dialect?, self.content().ok()?);
-        Some(self.tree.get_or_init(|| Tree::parse(dialect, text.clone(), self.for_queries)))
+        Some(self.tree.get_or_init(|| self.memory.parse(dialect, text)))
     }
 
     pub fn loaded_bytes(&self) -> usize {

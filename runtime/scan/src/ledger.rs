@@ -6,9 +6,9 @@ use noticer_change::{Content, MAX_SOURCE_BYTES};
 use noticer_compiler::plan::Needs;
 use noticer_grammar::Mode;
 use noticer_report::{Gap, Status, UnusedAllow};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::allow::Allow;
+use crate::allow::{self, Allow};
 use crate::document::Document;
 use crate::identity::LineDiff;
 use crate::world::World;
@@ -83,4 +83,23 @@ pub fn unused_allows(
         })
     };
     allows.iter().filter_map(unused).collect()
+}
+
+/// Those that excuse a match, beyond as many for each rule as the base had.
+pub fn added_allows<'a>(
+    base: Option<&Document>,
+    allows: &'a [Allow],
+) -> impl Iterator<Item = &'a Allow> {
+    let mut surplus: FxHashMap<&str, usize> = FxHashMap::default();
+    for allow in allows.iter().filter(|allow| allow.has_reason) {
+        *surplus.entry(&allow.rule).or_default() += 1;
+    }
+    let earlier = base.filter(|_| !surplus.is_empty()).map(allow::allows).unwrap_or_default();
+    for allow in earlier.iter().filter(|allow| allow.has_reason) {
+        surplus.get_mut(&*allow.rule).into_iter().for_each(|left| *left = left.saturating_sub(1));
+    }
+    allows.iter().filter(move |allow| {
+        let left = surplus.get_mut(&*allow.rule).filter(|left| allow.is_used && **left > 0);
+        left.map(|left| *left -= 1).is_some()
+    })
 }

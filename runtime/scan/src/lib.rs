@@ -12,6 +12,7 @@ mod introduced;
 mod ledger;
 mod lints;
 mod matching;
+mod memory;
 mod project;
 mod ripple;
 mod scan;
@@ -22,4 +23,5 @@ mod site;
 mod world;
 
 pub use lints::FALLBACK_RULE;
+pub use memory::Memory;
 pub use scan::{Options, scan};

@@ -8,13 +8,14 @@ use noticer_report::Side;
 use rustc_hash::FxHashMap;
 
 use crate::document::Document;
+use crate::memory::Memory;
 use crate::world::World;
 
 /// Holds the documents that are no part of the change.
 pub struct Shelf<'a> {
     side: Side,
     snapshot: &'a dyn Snapshot,
-    for_queries: bool,
+    memory: &'a Memory,
     /// By the place of each path in the snapshot's list.
     documents: OnceLock<Vec<OnceLock<Box<Document<'a>>>>>,
     remembered: Mutex<FxHashMap<String, Remembered>>,
@@ -30,9 +31,9 @@ pub trait Shelved: Sync {
 }
 
 impl<'a> Shelf<'a> {
-    pub fn new(side: Side, snapshot: &'a dyn Snapshot, for_queries: bool) -> Self {
+    pub fn new(side: Side, snapshot: &'a dyn Snapshot, memory: &'a Memory) -> Self {
         let (documents, remembered, failure) = Default::default();
-        Shelf { side, snapshot, for_queries, documents, remembered, failure }
+        Shelf { side, snapshot, memory, documents, remembered, failure }
     }
 
     fn list(&self) -> &'a [String] {
@@ -51,8 +52,7 @@ impl Shelved for Shelf<'_> {
         let at = paths.binary_search_by(|known| known.as_str().cmp(path)).ok()?;
         let documents =
             self.documents.get_or_init(|| paths.iter().map(|_| OnceLock::new()).collect());
-        let load =
-            || Box::new(Document::new(&paths[at], self.side, self.snapshot, self.for_queries));
+        let load = || Box::new(Document::new(&paths[at], self.side, self.snapshot, self.memory));
         Some(documents[at].get_or_init(load))
     }
 

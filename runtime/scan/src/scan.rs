@@ -1,5 +1,6 @@
 //! The scan from end to end: gate and match each file, drop what was there before, and report.
 
+use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -18,8 +19,9 @@ use crate::dossier::Clerk;
 use crate::finding::findings;
 use crate::identity::{Correspondence, set_hunks};
 use crate::introduced::keep_introduced;
-use crate::ledger::{syntax_gap, unused_allows, without_text};
+use crate::ledger::{added_allows, syntax_gap, unused_allows, without_text};
 use crate::matching::{self, Match};
+use crate::memory::Memory;
 use crate::project::Shelf;
 use crate::site::Spot;
 use crate::world::World;
@@ -27,6 +29,9 @@ use crate::{lints, ripple, shapes};
 
 /// How much source is held at once in a whole-tree scan. Its trees take about ten times as much.
 const ROUND_BYTES: usize = 16 << 20;
+
+/// Takes a rule and a path.
+type OnAllow<'a> = dyn Fn(&str, &str) + Sync + 'a;
 
 pub struct Options<'a> {
     /// If there are any, only these files and folders are scanned.
@@ -39,11 +44,23 @@ pub struct Options<'a> {
     pub dossiers: bool,
     /// Called once for each file.
     pub progress: &'a (dyn Fn() + Sync),
+    /// Called for each allow comment that the change adds, if it excuses a match.
+    pub on_allow: Option<&'a OnAllow<'a>>,
+    /// What earlier scans with these plans left.
+    pub memory: Option<&'a Memory>,
 }
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Options { paths: &[], lints: &[], use_shortcuts: true, dossiers: false, progress: &|| () }
+        Options {
+            paths: &[],
+            lints: &[],
+            use_shortcuts: true,
+            dossiers: false,
+            progress: &|| (),
+            on_allow: None,
+            memory: None,
+        }
     }
 }
 
@@ -65,17 +82,17 @@ pub fn reported_side(mode: Mode) -> Side {
 }
 
 pub fn scan(plans: &Plans, change: &Change, options: &Options) -> Report {
+    let own = OnceCell::new();
+    let memory = options.memory.unwrap_or_else(|| own.get_or_init(|| Memory::for_one_scan(plans)));
     let is_all_new = change.files.iter().all(|file| file.base.is_none());
     let (mut outcomes, mut gaps, mut sketches) = (Vec::new(), Vec::new(), Vec::new());
     let mut pending = Vec::from_iter(0..change.files.len());
     // A large tree takes several rounds, after each of which its parsed files are let go.
     while !pending.is_empty() {
-        let shelves =
-            [(Side::Head, &change.head), (Side::Base, &change.base)].map(|(side, snapshot)| {
-                Shelf::new(side, &**snapshot, plans.needs().contains(Needs::QUERIES))
-            });
+        let shelves = [(Side::Head, &change.head), (Side::Base, &change.base)]
+            .map(|(side, snapshot)| Shelf::new(side, &**snapshot, memory));
         let mut world =
-            World::new(plans, change, [&shelves[0], &shelves[1]], options.use_shortcuts);
+            World::new(plans, change, [&shelves[0], &shelves[1]], options.use_shortcuts, memory);
         lints::attach(&mut world, options.lints);
         if sketches.is_empty() && world.calls_for(Needs::TWINS) {
             sketches = shapes::sketches(&world, &*change.head);
@@ -224,6 +241,9 @@ fn scan_file<'a>(
         outcome.settled.extend(found.settled);
         if document.side == Side::Head {
             outcome.unused_allows = unused_allows(world, base, document, &found.allows);
+            if let Some(on_allow) = options.on_allow {
+                added_allows(base, &found.allows).for_each(|allow| on_allow(&allow.rule, path));
+            }
         }
         outcome.entry.unknown_sites += found.unknown;
         outcome.matches[document.side as usize] = found.all;

@@ -14,6 +14,7 @@ use crate::document::Document;
 use crate::eval::Truth;
 use crate::gate::Gates;
 use crate::identity::Correspondence;
+use crate::memory::Memory;
 use crate::project::{Project, Shelved};
 use crate::shapes::Sketch;
 
@@ -35,6 +36,7 @@ pub struct World<'a> {
     /// In the order of `LANGUAGES`.
     programs: Vec<Program<'a>>,
     pub use_shortcuts: bool,
+    memory: &'a Memory,
     /// The answers to each `change has …` that reads no variable, by its address.
     pub change_answers: Mutex<FxHashMap<usize, Truth>>,
 }
@@ -52,7 +54,7 @@ struct Program<'a> {
     /// Each with the index of its rule.
     plans: Vec<(usize, &'a Plan)>,
     words: FxHashMap<&'a str, &'a Predicate>,
-    gates: OnceLock<Gates>,
+    gates: &'a OnceLock<Gates>,
 }
 
 impl<'a> File<'a> {
@@ -74,8 +76,9 @@ impl<'a> World<'a> {
         change: &'a Change,
         shelves: [&'a dyn Shelved; 2],
         use_shortcuts: bool,
+        memory: &'a Memory,
     ) -> Self {
-        let program = |language: &&Language| Program {
+        let program = |(language, gates): (&&Language, _)| Program {
             plans: (0..)
                 .zip(&plans.rules)
                 .filter_map(|(index, rule)| Some((index, &**rule.plans.get(language.name)?)))
@@ -87,9 +90,9 @@ impl<'a> World<'a> {
                 .flatten()
                 .map(|(word, meaning)| (&**word, &**meaning))
                 .collect(),
-            gates: OnceLock::new(),
+            gates,
         };
-        let programs = LANGUAGES.iter().map(program).collect();
+        let programs = LANGUAGES.iter().zip(&memory.gates).map(program).collect();
         let mut world = World {
             plans,
             files: Vec::with_capacity(change.files.len()),
@@ -101,6 +104,7 @@ impl<'a> World<'a> {
             needs: plans.needs(),
             programs,
             use_shortcuts,
+            memory,
             change_answers: Mutex::default(),
         };
         for file in &change.files {
@@ -111,12 +115,11 @@ impl<'a> World<'a> {
 
     /// `paths` are those at the head and at the base.
     pub fn add(&mut self, change: &'a Change, paths: [Option<&'a str>; 2], is_bystander: bool) {
-        let for_queries = self.needs.contains(Needs::QUERIES);
         let [head, base] =
             [(Side::Head, &change.head), (Side::Base, &change.base)].map(|(side, snapshot)| {
                 let path = paths[side as usize]?;
                 self.indexes[side as usize].insert(path, self.files.len());
-                Some(Document::new(path, side, &**snapshot, for_queries))
+                Some(Document::new(path, side, &**snapshot, self.memory))
             });
         self.files.push(File {
             path: paths[0].or(paths[1]).unwrap_or_default(),

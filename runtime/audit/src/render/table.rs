@@ -72,7 +72,7 @@ pub fn figures(audit: &Audit) -> Vec<Figure> {
         Figure { title: "Matches", read: |entry| past(entry, |history| history.matches) },
         Figure { title: "Commits", read: |entry| past(entry, |history| history.commits) },
         Figure { title: "Allows", read: |entry| past(entry, |history| history.allows) },
-        Figure { title: "Fixed", read: |entry| past(entry, |history| history.fixed) },
+        Figure { title: "Fixed", read: |entry| Some(entry.history.as_ref()?.fixed? as u64) },
         Figure { title: "Tokens", read: |entry| Some(entry.history.as_ref()?.tokens) },
     ];
     let is_filled =

@@ -22,7 +22,7 @@ pub(crate) fn diff_commits(
 ) -> Result<Change, Error> {
     let head = repository.commit("head", head)?;
     let base = repository.base(base, Some(&head))?;
-    let differences = repository.compare(&base, &head.id)?;
+    let differences = repository.compare(Some(&base), &head.id)?;
     Ok(between(differences, Stored::tree(repository, base), Stored::tree(repository, head.id)))
 }
 
@@ -64,7 +64,7 @@ pub(crate) fn diff_working_tree(
     Ok(Change::new(files, base, head))
 }
 
-fn between(differences: Vec<Difference>, mut base: Stored, mut head: Stored) -> Change {
+pub(super) fn between(differences: Vec<Difference>, mut base: Stored, mut head: Stored) -> Change {
     let files = differences.iter().map(Difference::file).collect();
     for difference in differences {
         base.known.insert(difference.path.clone(), difference.base);

@@ -52,6 +52,11 @@ impl Repository {
     }
 
     pub(super) fn tree(&self, id: &str) -> Result<Index, Error> {
+        // With nearly every folder remembered, a walk is quicker than a process.
+        if self.objects.is_some() {
+            let files = self.compare(None, id)?.into_iter();
+            return Ok(files.filter_map(|file| Some((file.path, file.head?))).collect());
+        }
         self.list("ls-tree", &["-z", "-r", "--full-tree", id], |fields| match fields {
             [mode, _, id] => Some(Entry::new(mode, id)),
             _ => None,

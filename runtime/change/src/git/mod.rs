@@ -4,6 +4,7 @@
 
 mod diff;
 mod listing;
+mod log;
 mod objects;
 mod process;
 mod revision;
@@ -11,18 +12,21 @@ mod stored;
 mod trees;
 
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 pub(crate) use diff::{diff_commits, diff_staged, diff_working_tree};
 pub(crate) use listing::Index;
+pub use log::{CommitReader, Log};
 use process::Git;
 pub(crate) use stored::Stored;
 
-use crate::Error;
+use crate::{Error, Memo};
 
 pub(crate) struct Repository {
     git: Git,
     batch: Mutex<Option<objects::Batch>>,
+    /// Trees and source files by id, for one that reads many commits.
+    objects: Option<Memo<String, Arc<[u8]>>>,
 }
 
 impl Repository {
@@ -31,8 +35,11 @@ impl Repository {
         let Some(git) = Git::discover(folder)? else { return Ok(None) };
         // Git starts up while the rules are loaded.
         let process = git.start_if_installed("cat-file", &["--batch"])?;
-        Ok(process
-            .map(|process| Repository { git, batch: Mutex::new(Some(objects::Batch(process))) }))
+        Ok(process.map(|process| Repository {
+            git,
+            batch: Mutex::new(Some(objects::Batch(process))),
+            objects: None,
+        }))
     }
 
     pub fn root(&self) -> &Path {

@@ -22,11 +22,25 @@ impl Repository {
         match entry.kind() {
             Kind::Symlink => Err(Content::Symlink),
             Kind::Submodule => Err(Content::Submodule),
-            Kind::File => self
-                .with_object(&entry.id, |blob| load(blob.body, blob.size, is_source))?
-                .unwrap_or_else(|| {
-                    Err(Content::Unreadable(format!("git lacks {}; run `git fsck`", entry.id)))
-                }),
+            Kind::File if is_source => self.remembering(&entry.id, || self.blob(&entry.id, true)),
+            Kind::File => self.blob(&entry.id, false),
+        }
+    }
+
+    fn blob(&self, id: &str, is_source: bool) -> Loaded {
+        self.with_object(id, |blob| load(blob.body, blob.size, is_source))?
+            .unwrap_or_else(|| Err(Content::Unreadable(format!("git lacks {id}; run `git fsck`"))))
+    }
+
+    pub(super) fn remembering<E>(
+        &self,
+        id: &String,
+        read: impl FnOnce() -> Result<Vec<u8>, E>,
+    ) -> Result<Vec<u8>, E> {
+        let Some(objects) = &self.objects else { return read() };
+        match objects.get(id) {
+            Some(bytes) => Ok(bytes.to_vec()),
+            None => read().inspect(|bytes| objects.put(id, &bytes[..].into(), bytes.len())),
         }
     }
 

@@ -8,6 +8,7 @@ use std::thread::{self, JoinHandle};
 
 use crate::{Error, path};
 
+#[derive(Clone)]
 pub(crate) struct Git {
     /// Every command runs here, which is also what a relative `GIT_INDEX_FILE` is relative to.
     pub root: PathBuf,

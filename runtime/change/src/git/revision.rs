@@ -17,7 +17,7 @@ const USUAL_DEFAULTS: [&str; 6] = [
 
 pub(crate) struct Commit {
     pub id: String,
-    parents: Vec<String>,
+    pub(super) parents: Vec<String>,
 }
 
 impl Repository {

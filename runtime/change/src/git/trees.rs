@@ -11,10 +11,10 @@ use crate::{Error, path};
 const FOLDER_MODE: &str = "40000";
 
 impl Repository {
-    /// Takes the ids of two commits or trees.
-    pub(super) fn compare(&self, base: &str, head: &str) -> Result<Vec<Difference>, Error> {
-        let mut folders =
-            vec![(String::new(), [base, head].map(|id| Some(format!("{id}^{{tree}}"))))];
+    /// Takes the ids of commits or trees. With no base, every file differs.
+    pub(super) fn compare(&self, base: Option<&str>, head: &str) -> Result<Vec<Difference>, Error> {
+        let roots = [base, Some(head)].map(|id| id.map(|id| format!("{id}^{{tree}}")));
+        let mut folders = vec![(String::new(), roots)];
         let mut differences = Vec::new();
         while let Some((folder, ids)) = folders.pop() {
             let bodies = [self.tree_body(&ids[0])?, self.tree_body(&ids[1])?];
@@ -51,10 +51,12 @@ impl Repository {
 
     fn tree_body(&self, name: &Option<String>) -> Result<Vec<u8>, Error> {
         let (Some(name), mut body) = (name, Vec::new()) else { return Ok(Vec::new()) };
-        match self.with_object(name, |tree| tree.body.read_to_end(&mut body))? {
-            Some(read) => read.map(|_| body).map_err(|error| failure("cat-file", error)),
-            None => Err(failure("cat-file", format!("git lacks {name}; run `git fsck`"))),
-        }
+        self.remembering(name, || {
+            match self.with_object(name, |tree| tree.body.read_to_end(&mut body))? {
+                Some(read) => read.map(|_| body).map_err(|error| failure("cat-file", error)),
+                None => Err(failure("cat-file", format!("git lacks {name}; run `git fsck`"))),
+            }
+        })
     }
 }
 
@@ -74,5 +76,6 @@ fn records(mut body: &[u8], id_bytes: usize) -> Option<Vec<(&[u8], Record<'_>)>>
 }
 
 fn entry((mode, id): Record) -> Entry {
-    Entry::new(mode, &id.iter().map(|byte| format!("{byte:02x}")).collect::<String>())
+    let digits = id.iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    Entry::new(mode, &String::from_iter(digits.filter_map(|it| char::from_digit(it.into(), 16))))
 }

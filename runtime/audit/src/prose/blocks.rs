@@ -203,7 +203,7 @@ impl Builder {
         }
         let html = regex!(r"(?i)<li>").replace_all(&html, "- ");
         let blank = |found: &regex::Captures| "\n".repeat(newlines(&found[0]) as usize);
-        let text = regex!(r"(?s)<!--.*?(?:-->|\z)|<th>.*?</th>").replace_all(&html, blank);
+        let text = regex!(r"(?s)<!--.*?(?:-->|\z)|<th>[^<]*</th>").replace_all(&html, blank);
         let text = regex!(r"(?m)^[ \t]*(?:</?[A-Za-z][^<>]*>[ \t]*)+|</[\w-]+>[ \t]*$")
             .replace_all(&text, |found: &regex::Captures| {
                 "`".repeat(found[0].matches("code>").count()) + &blank(found)

@@ -15,7 +15,7 @@ pub fn read(text: &str) -> Result<Vec<Item>, String> {
     );
     if let Some(error) = tree.errors().next() {
         return Err(format!(
-            "line {} is not valid YAML",
+            "it is not valid YAML, at or after line {}",
             newlines(&text[..error.range().start]) + 1
         ));
     }

@@ -7,6 +7,7 @@ use super::{Item, MAX_ITEMS, Snippet, scope};
 
 /// Every item gets a copy of what stands above it.
 const MAX_TITLE_CHARS: usize = 300;
+const MAX_ITEM_BYTES: usize = 16 << 10;
 /// Lead-ins rank below all headings.
 const LEAD_IN: usize = 7;
 
@@ -292,6 +293,9 @@ impl Reader<'_> {
             return Err(format!(
                 "it is over the limit of {MAX_ITEMS} items for a rulebook; split it"
             ));
+        }
+        if text.len() > MAX_ITEM_BYTES {
+            return Err("an item is over the limit of 16 KiB; break it into paragraphs".into());
         }
         let context = self.titles.iter().map(|title| title.text.clone()).collect();
         let narrowed = self.titles.iter().rev().find(|title| !title.globs.is_empty());

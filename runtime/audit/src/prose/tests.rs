@@ -127,10 +127,18 @@ fn bad_input_is_refused_with_its_cause() {
         ("a.md", "a".repeat(2 << 20), "1 MiB"),
         ("a.md", "- a\n".repeat(5001), "5000 items"),
         ("a.md", "- ".repeat(9999) + "a", "32 levels"),
+        ("a.md", "a ".repeat(9999), "16 KiB"),
         ("a.docx", "PK\0".into(), "not text"),
         ("a.yaml", "a: [".into(), "not valid YAML"),
         ("a.yaml", "a: b".into(), "no `instructions`"),
     ] {
         assert!(read(path, &text).unwrap_err().contains(cause), "{cause}");
     }
+}
+
+#[test]
+fn a_rule_need_not_be_an_order() {
+    let text = "Class names are PascalCase\nFunctions stay under 40 lines\n\nChoose a name that is:\n\n- Short\n";
+    let expected = ["1 Class names are PascalCase", "2 Functions stay under 40 lines", "6 Short"];
+    assert_eq!(outline(&items(text)), expected);
 }

@@ -5,7 +5,8 @@ const VERBS: &str = "add|aim|always|annotate|apply|assert|avoid|be|call|catch|ch
     log|make|mark|minimi[sz]e|mock|move|name|never|no|omit|only|pass|place|prefer|prefix|prioriti[sz]e|provide|put|raise|reduce|reject|remove|replace|\
     return|reuse|separate|set|sort|specify|split|start|stick|store|strive|throw|treat|try|update|use|validate|verify|wait|wrap|write";
 const MODALS: &str = "must|should|shall|never|always|avoid|prefer|preferred|don['’]t|do not|may not|shouldn['’]t|mustn['’]t|needs? to|ha(?:ve|s) to|requires?|required|\
-    forbidden|banned|prohibited|disallowed|discouraged|not (?:allowed|permitted)|mandatory|ensure|make sure|be wary|recommend(?:ed)?|we use|at most|no more than|belongs? in|go(?:es)? in";
+    forbidden|banned|prohibited|disallowed|discouraged|not (?:allowed|permitted)|mandatory|ensure|make sure|be wary|recommend(?:ed)?|we (?:use|follow)|at most|no more than|belongs? in|go(?:es)? in|\
+    (?:camel|pascal|snake|kebab)[_ -]?case|(?:is|are) (?:named|prefixed)|(?:under|than|to) [0-9]+ (?:lines|characters)";
 const TOOLS: &str = r"npm|npx|pnpm|yarn|bunx?|deno|node|cargo|go|make|just|mvn|gradle|pip3?|uvx?|poetry|python3?|pytest|tox|nox|ruff|pre-commit|docker|git|gh|cd|bazel|dotnet|bundle|golangci-lint";
 
 pub fn newlines(text: &str) -> u32 {
@@ -47,7 +48,7 @@ pub fn is_rule_heading(text: &str) -> bool {
 /// A lead-in that is incomplete without its list.
 pub fn points_ahead(text: &str) -> bool {
     regex!(r"(?i)\b(?:these|following|follows|below|this:?$)").is_match(text)
-        || text.ends_with(':') && text.split(' ').count() < 7
+        || text.ends_with(':') && text.split(' ').count() < 6
 }
 
 /// An exception, a reason or an example, which belongs to the rule before it.
@@ -90,9 +91,15 @@ pub fn parts(text: &str) -> Vec<(u32, String)> {
         .filter(|end| {
             let is_stop = !end.as_str().starts_with('\n');
             let next = &text[end.end()..];
+            // No editor wraps a line that is this short.
+            let is_short = || {
+                text[..end.start()].bytes().rev().take(50).any(|byte| byte == b'\n')
+                    || end.start() < 50
+            };
             next.starts_with(['❌', '✅'])
                 || next.starts_with(|first: char| first.is_uppercase() || is_stop && first == '`')
                     && (is_stop
+                        || is_short() && !text[..end.start()].ends_with([',', ':'])
                         || regex!(r"^(?i:don['’]t|all|every|exceptions?:|", VERBS, r")\s")
                             .is_match(next))
         })
@@ -164,10 +171,10 @@ pub fn not_a_rule(
     } else if regex!(r"^`?[\w.@-]*/[\w./*-]*`?(?::| [—–-]) ").is_match(text) {
         Some("a description of the layout")
     } else if is_bullet {
-        (about_project.is_match(above) && !has_modal(above)).then_some(DESCRIPTION)
+        (about_project.is_match(above) && !directs(above)).then_some(DESCRIPTION)
     } else {
         // Another language is not for these words to dismiss.
-        regex!(r"(?i)\b(?:the|this|is|are|of|and|for|to|with|see)\b|^\S+(?: \S+){0,2}$")
+        regex!(r"(?i)\b(?:the|this|is|are|of|and|for|to|with|see|has|have|can|that)\b|^\S{1,30}(?: \S+){0,2}$")
             .is_match(text)
             .then_some(DESCRIPTION)
             .filter(|_| !regex!(r"[\p{Han}\p{Hangul}\p{Cyrillic}]").is_match(text))

@@ -11,7 +11,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 fn rules_blocks_do_what_the_manual_says() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let docs = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let pages = docs.chain([root.join("README.md")]);
+    let pages = docs.chain([root.join("README.md"), root.join("rulebook/guide.md")]);
     let (mut checked, mut failures) = (0, Vec::new());
     for page in pages.filter(|page| page.extension().is_some_and(|suffix| suffix == "md")) {
         for block in blocks(&fs::read_to_string(&page).unwrap()) {

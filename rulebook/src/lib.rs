@@ -23,6 +23,10 @@ pub static FILES: &[File] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
 /// The rules of all groups, as a plan file.
 pub static PLANS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/builtin.plans"));
 
+/// The rule language in brief, for a coding agent or a model: `guide.md`, then the vocabulary's words.
+pub static GUIDE: &str =
+    concat!(include_str!("../guide.md"), include_str!(concat!(env!("OUT_DIR"), "/words.md")));
+
 /// The group that the file at this path holds.
 pub fn group(path: &str) -> Option<&'static File> {
     FILES.iter().find(|file| file.path == path && file.role != Role::Vocabulary)

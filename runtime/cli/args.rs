@@ -33,6 +33,8 @@ pub enum Command {
     Compile(Compile),
     /// Show a rule's plans
     Explain(Explain),
+    /// Print a guide to the rule language, for a coding agent
+    Guide,
 }
 
 #[derive(Args, Default)]

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, anyhow, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use noticer_audit::history::{self, Progress};
-use noticer_audit::model::{Audit, Entry};
+use noticer_audit::model::Audit;
 use noticer_audit::{compiled, draft, overlap, prose, render};
 use noticer_change::{Error, Selection, Workspace, decode};
 use noticer_compiler::CompiledRule;
@@ -97,9 +97,14 @@ fn of_prose(
         items.extend(read().with_context(|| format!("cannot read {}", path.display()))?);
     }
     let context = draft::Context { sources: &rulebook.sources, rules, tree: &tree, drafter: None };
-    let mut entries: Vec<Entry> = draft::audit(&items, &context);
+    let mut audit = match judge::Judge::seat(workspace, &arguments.models)? {
+        Some(judge) => {
+            draft::with_model::audit(&items, &context, judge.author(), noticer_rulebook::GUIDE)?
+        }
+        None => Audit { rules: draft::audit(&items, &context), ..Audit::default() },
+    };
     if let Some(folder) = &arguments.draft {
-        drafts::write(folder, &mut entries)?;
+        drafts::write(folder, &mut audit.rules)?;
     }
-    Ok(Audit { rules: entries, ..Audit::default() })
+    Ok(audit)
 }

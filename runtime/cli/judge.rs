@@ -114,6 +114,11 @@ impl Judge {
         Ok(Some(Judge { seats, session, bar }))
     }
 
+    /// Drafting takes the strong model, or the first of a panel.
+    pub fn author(&self) -> (&Model, &Session) {
+        (&self.seats.deep[0], &self.session)
+    }
+
     pub fn decide(&self, report: &mut Report, precedents: &Precedents) {
         noticer_judge::judge(report, precedents, &self.seats, &self.session);
         self.bar.finish_and_clear();

@@ -25,9 +25,6 @@ use crate::args::{Arguments, Command};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Rules are matched by recursion, to a depth that the limits on rules bound.
-const STACK_BYTES: usize = 64 << 20;
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Exit {
     Passed = 0,
@@ -40,7 +37,7 @@ fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(arguments.jobs.map_or(0, usize::from))
-        .stack_size(STACK_BYTES);
+        .stack_size(noticer_scan::STACK_BYTES);
     let outcome = pool
         .build()
         .map_err(Into::into)
@@ -60,5 +57,8 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Audit(arguments) => audit::audit(&workspace, &arguments),
         Command::Compile(arguments) => plans::compile(&workspace, &arguments),
         Command::Explain(arguments) => plans::explain(&workspace, &arguments),
+        Command::Guide => {
+            output::print(|out| write!(out, "{}", noticer_rulebook::GUIDE)).map(|()| Exit::Passed)
+        }
     }
 }

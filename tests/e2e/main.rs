@@ -1,6 +1,7 @@
 //! End-to-end tests, through the binary.
 
 mod audit_history;
+mod audit_output;
 mod changes;
 mod commands;
 mod diagnostics;

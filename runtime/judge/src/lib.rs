@@ -16,4 +16,5 @@ pub use case::{Case, Precedents};
 pub use estimate::estimate;
 pub use ladder::{Ballot, Ladder, Outcome};
 pub use poll::{Progress, Session};
+pub use reply::sole_object;
 pub use review::{Seats, judge};

@@ -1,6 +1,7 @@
 //! Reads a model's reply, and believes only what the dossier bears out.
 
 use noticer_report::{Citation, Line, Side, Spending, Vote};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -53,11 +54,7 @@ struct Anchor {
 
 /// One result for each case, unless the whole reply is malformed.
 pub fn read(text: &str, cases: &[&Case]) -> Option<Vec<Result<Opinion, String>>> {
-    // A command may wrap its JSON in prose. Two replies in one, as when it echoes code, are none.
-    let mut replies = text.match_indices('{').take(MAX_STARTS).filter_map(|(start, _)| {
-        serde_json::Deserializer::from_str(&text[start..]).into_iter::<Reply>().next()?.ok()
-    });
-    let reply = replies.next().filter(|_| replies.next().is_none())?;
+    let reply: Reply = sole_object(text)?;
     let answer = |(index, case): (usize, &&Case)| {
         let mut own = reply.verdicts.iter().filter(|verdict| verdict["id"] == index + 1);
         match (own.next(), own.next()) {
@@ -66,6 +63,14 @@ pub fn read(text: &str, cases: &[&Case]) -> Option<Vec<Result<Opinion, String>>>
         }
     };
     Some(cases.iter().enumerate().map(answer).collect())
+}
+
+/// A command may wrap its JSON in prose. Two replies in one, as when it echoes code, are none.
+pub fn sole_object<T: DeserializeOwned>(text: &str) -> Option<T> {
+    let mut replies = text.match_indices('{').take(MAX_STARTS).filter_map(|(start, _)| {
+        serde_json::Deserializer::from_str(&text[start..]).into_iter::<T>().next()?.ok()
+    });
+    replies.next().filter(|_| replies.next().is_none())
 }
 
 fn opinion(verdict: &Value, case: &Case) -> Result<Opinion, &'static str> {

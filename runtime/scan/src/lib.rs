@@ -25,3 +25,6 @@ mod world;
 pub use lints::FALLBACK_RULE;
 pub use memory::Memory;
 pub use scan::{Options, scan};
+
+/// Rules are matched by recursion, to a depth that the limits on rules bound.
+pub const STACK_BYTES: usize = 64 << 20;

@@ -1,6 +1,7 @@
 //! Turns prose into rules, and keeps only those that compile and pass their examples.
 
 mod verify;
+pub mod with_model;
 
 use noticer_change::Change;
 use noticer_compiler::{CompiledRule, Source};

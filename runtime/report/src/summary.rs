@@ -33,9 +33,11 @@ pub(crate) fn coverage(report: &Report) -> Option<String> {
 /// What the model stage cost, if it had any work.
 pub fn usage_line(usage: &Usage) -> Option<String> {
     let title = if usage.estimated { "Estimate, with no model called" } else { "Models" };
-    let cached = counted(usage.cached_votes as usize, "vote");
-    (*usage != Usage::default())
-        .then(|| format!("{title}: {}; {cached} from the cache", spending(&usage.total)))
+    let cached = match usage.cached_votes {
+        0 => String::new(),
+        votes => format!("; {} from the cache", counted(votes as usize, "vote")),
+    };
+    (*usage != Usage::default()).then(|| format!("{title}: {}{cached}", spending(&usage.total)))
 }
 
 pub(crate) fn spending(spent: &Spending) -> String {

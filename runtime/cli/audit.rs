@@ -63,9 +63,9 @@ fn replay(audit: &mut Audit, workspace: &Workspace, plans: &Plans, commits: usiz
     let bar = ProgressBar::new(0).with_style(style.expect("a fixed template"));
     let progress = |progress| match progress {
         Progress::Began(stage, commits) => {
-            bar.set_length(commits as u64);
-            bar.set_position(0);
             bar.set_message(stage);
+            bar.set_position(0);
+            bar.set_length(commits as u64);
         }
         Progress::Advanced => bar.inc(1),
     };

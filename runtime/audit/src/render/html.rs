@@ -34,8 +34,9 @@ pub fn html(audit: &Audit, out: &mut dyn Write) -> io::Result<()> {
     if let Some(usage) = usage_line(&audit.usage) {
         writeln!(out, r#"<p class="quiet">{}</p>"#, escaped(&usage))?;
     }
-    for gap in &audit.gaps {
-        writeln!(out, r#"<p class="gap"><b>Gap:</b> {}</p>"#, prose(gap))?;
+    if !audit.gaps.is_empty() {
+        let gaps: String = audit.gaps.iter().map(|gap| format!("<p>{}</p>", prose(gap))).collect();
+        writeln!(out, r#"<details class="gaps" open><summary>Gaps</summary>{gaps}</details>"#)?;
     }
     chart(audit, out)?;
 
@@ -47,12 +48,12 @@ pub fn html(audit: &Audit, out: &mut dyn Write) -> io::Result<()> {
     for Figure { title, .. } in &figures {
         write!(out, r#"<th scope="col" class="figure"><button>{title}</button></th>"#)?;
     }
-    writeln!(out, "</tr></thead>\n<tbody>")?;
+    writeln!(out, "</tr></thead>")?;
     let mut highlighter = Highlighter::default();
     for entry in &audit.rules {
         row(entry, &figures, &mut highlighter, out)?;
     }
-    writeln!(out, "</tbody></table></div>\n<script>\n{SCRIPT}</script>\n</body>\n</html>")
+    writeln!(out, "</table></div>\n<script>\n{SCRIPT}</script>\n</body>\n</html>")
 }
 
 /// A bar of the rules' split, and a legend whose boxes filter the table.
@@ -85,30 +86,29 @@ fn row(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let (class, rank, id) = (name(entry.class), entry.class as u8, escaped(&entry.id));
-    write!(
-        out,
-        r#"<tr class="{class}"><td data-key="{rank}"><span class="tag">{class}</span></td>"#
-    )?;
+    write!(out, r#"<tbody class="{class}"><tr><td data-key="{rank}" class="tag">{class}</td>"#)?;
     write!(out, r#"<td data-key="{id}"><b>{id}</b><p>{}</p>"#, prose(&entry.text))?;
     for remark in remarks(entry) {
         write!(out, r#"<p class="quiet">{}</p>"#, prose(&remark))?;
+    }
+    let place = escaped(&place(entry)).replace('/', "/<wbr>");
+    write!(out, r#"</td><td class="place">{place}</td>"#)?;
+    for figure in figures {
+        write!(out, r#"<td class="figure">{}</td>"#, figure.of(entry))?;
     }
     if let Some(rule) = &entry.rule {
         let title = if entry.samples.is_empty() { "Rule" } else { "Rule and matches" };
         let rule = rule.lines().map(printable).collect::<Vec<_>>().join("\n");
         let code: String = noticer_grammar::highlight(&rule).into_iter().map(colored).collect();
+        write!(out, r#"</tr><tr class="more"><td></td><td colspan="{}">"#, figures.len() + 2)?;
         write!(out, "<details><summary>{title}</summary><pre>{code}</pre><dl>")?;
         for (label, value) in outline(entry) {
             write!(out, "<dt>{}</dt><dd>{}</dd>", escaped(&label), prose(&value))?;
         }
         let samples: String = entry.samples.iter().map(|it| sample(it, highlighter)).collect();
-        write!(out, "</dl>{samples}</details>")?;
+        write!(out, "</dl>{samples}</details></td>")?;
     }
-    write!(out, r#"</td><td class="place">{}</td>"#, escaped(&place(entry)))?;
-    for figure in figures {
-        write!(out, r#"<td class="figure">{}</td>"#, figure.of(entry))?;
-    }
-    writeln!(out, "</tr>")
+    writeln!(out, "</tr></tbody>")
 }
 
 fn sample(found: &Finding, highlighter: &mut Highlighter) -> String {

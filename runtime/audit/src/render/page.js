@@ -1,5 +1,5 @@
-const body = document.querySelector("tbody");
-const rows = [...body.rows];
+const table = document.querySelector("table");
+const entries = [...table.tBodies];
 const heads = [...document.querySelectorAll("th")];
 const order = new Intl.Collator("en", { numeric: true });
 
@@ -9,14 +9,15 @@ for (const [column, head] of heads.entries()) {
     const rising = head.ariaSort ? head.ariaSort === "descending" : !head.matches(".figure");
     for (const other of heads) other.ariaSort = null;
     head.ariaSort = rising ? "ascending" : "descending";
-    const key = (row) => row.cells[column].dataset.key ?? row.cells[column].textContent;
+    const cell = (entry) => entry.rows[0].cells[column];
+    const key = (entry) => cell(entry).dataset.key ?? cell(entry).textContent;
     const compare = (a, b) => !a - !b || order.compare(a, b) * (rising ? 1 : -1);
-    for (const row of rows.sort((a, b) => compare(key(a), key(b)))) body.append(row);
+    for (const entry of entries.sort((a, b) => compare(key(a), key(b)))) table.append(entry);
   });
 }
 
 for (const box of document.querySelectorAll(".legend input")) {
   box.addEventListener("change", () => {
-    for (const row of rows) if (row.className === box.value) row.hidden = !box.checked;
+    for (const entry of entries) if (entry.className === box.value) entry.hidden = !box.checked;
   });
 }

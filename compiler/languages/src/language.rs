@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use bitflags::bitflags;
 
 use crate::semantics::{Semantics, lists};
-use crate::{Dialect, Files, Import, Located, Node, Settings};
+use crate::{Dialect, Files, Import, Located, Node, Phrasebook, Settings};
 
 pub struct Language {
     pub name: &'static str,
@@ -41,6 +41,8 @@ pub struct Language {
     pub macro_readings: &'static [(char, &'static str, &'static str)],
     /// For files of settings. They count as text, and are parsed only for a rule that reads their nodes.
     pub settings: Option<Settings>,
+    /// With none, no rule is drafted for it from prose.
+    pub phrasebook: Option<&'static Phrasebook>,
     /// What the grammar is given in place of a file's text. Nothing in it may move.
     pub readable: for<'t> fn(&'t str, &Dialect) -> Cow<'t, [u8]>,
     /// A token's text with the differences that are only layout taken out.
@@ -82,6 +84,7 @@ impl Language {
         prelude: &[],
         macro_readings: &[],
         settings: None,
+        phrasebook: None,
         readable: |text, _| Cow::Borrowed(text.as_bytes()),
         spelling: |token| Cow::Borrowed(token.text()),
         declares: |_| true,

@@ -2,6 +2,7 @@
 
 mod imports;
 mod modules;
+mod phrasebook;
 mod semantics;
 
 use crate::{Context, Dialect, Language, Node, Slot, Traits};
@@ -17,6 +18,7 @@ static DIALECTS: [Dialect; 1] = [Dialect::new(
 
 pub static GO: Language = Language {
     name: "go",
+    phrasebook: Some(&phrasebook::PHRASEBOOK),
     dialects: &DIALECTS,
     traits: &[
         (Traits::COMMENT, "comment"),

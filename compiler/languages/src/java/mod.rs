@@ -2,6 +2,7 @@
 
 mod imports;
 mod modules;
+mod phrasebook;
 mod semantics;
 
 use crate::{Context, Dialect, Language, Slot, Traits};
@@ -17,6 +18,7 @@ static DIALECTS: [Dialect; 1] = [Dialect::new(
 
 pub static JAVA: Language = Language {
     name: "java",
+    phrasebook: Some(&phrasebook::PHRASEBOOK),
     dialects: &DIALECTS,
     traits: &[
         (Traits::COMMENT, "line_comment block_comment"),

@@ -3,6 +3,7 @@
 mod exports;
 mod imports;
 mod modules;
+mod phrasebook;
 mod readable;
 mod semantics;
 
@@ -42,11 +43,21 @@ static TYPESCRIPT_DIALECTS: [Dialect; 2] = [
     ),
 ];
 
-pub static JAVASCRIPT: Language =
-    Language { name: "javascript", dialects: &JAVASCRIPT_DIALECTS, kin: &["typescript"], ..SHARED };
+pub static JAVASCRIPT: Language = Language {
+    name: "javascript",
+    dialects: &JAVASCRIPT_DIALECTS,
+    kin: &["typescript"],
+    phrasebook: Some(&phrasebook::JAVASCRIPT),
+    ..SHARED
+};
 
-pub static TYPESCRIPT: Language =
-    Language { name: "typescript", dialects: &TYPESCRIPT_DIALECTS, kin: &["javascript"], ..SHARED };
+pub static TYPESCRIPT: Language = Language {
+    name: "typescript",
+    dialects: &TYPESCRIPT_DIALECTS,
+    kin: &["javascript"],
+    phrasebook: Some(&phrasebook::TYPESCRIPT),
+    ..SHARED
+};
 
 const SHARED: Language = Language {
     traits: &[

@@ -2,6 +2,7 @@
 
 mod imports;
 mod modules;
+mod phrasebook;
 mod semantics;
 
 use std::borrow::Cow;
@@ -20,6 +21,7 @@ static DIALECTS: [Dialect; 1] = [Dialect::new(
 
 pub static PYTHON: Language = Language {
     name: "python",
+    phrasebook: Some(&phrasebook::PHRASEBOOK),
     dialects: &DIALECTS,
     traits: &[
         (Traits::COMMENT, "comment"),

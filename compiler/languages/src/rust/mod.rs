@@ -2,6 +2,7 @@
 
 mod imports;
 mod modules;
+mod phrasebook;
 mod semantics;
 
 use std::borrow::Cow;
@@ -19,6 +20,7 @@ static DIALECTS: [Dialect; 1] = [Dialect::new(
 
 pub static RUST: Language = Language {
     name: "rust",
+    phrasebook: Some(&phrasebook::PHRASEBOOK),
     dialects: &DIALECTS,
     traits: &[
         (Traits::COMMENT, "line_comment block_comment"),

@@ -7,7 +7,7 @@ pub static PHRASEBOOK: Phrasebook = Phrasebook {
     functions: "drop",
     methods: "unwrap expect clone transmute panic todo unimplemented unreachable dbg println eprintln",
     modules: "anyhow thiserror eyre lazy_static once_cell chrono log tracing async_trait openssl",
-    constructs: &[("unsafe", r#"node "unsafe""#, "unsafe { a() }")],
+    constructs: &[("unsafe", r#"node "unsafe_block""#, "unsafe { a() }")],
     named: &[
         ("function", "function where field.name exists", "fn NAME() {}"),
         ("method", r#"function where directly inside node "impl_item""#, "impl A { fn NAME() {} }"),

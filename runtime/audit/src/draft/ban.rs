@@ -10,7 +10,7 @@ use super::sentence::{Spans, slug, wording};
 pub const NEVER: &str =
     "(?:never(?:~ever)?|(?:do~not|don't|dont)(?:~ever)?|(?:must|should|shall|may)~(?:not|never)
     |mustn't|shouldn't|cannot|avoid|stop|refrain~from)";
-pub const OPENING: &str = r"^(?:(?P<before>(?:in|inside|within|under|for|outside|when|where|if|unless)\b[^,;]*),~)?
+pub const OPENING: &str = r"^(?:(?P<before>(?:in|inside|within|under|for|to|outside|when|where|if|unless)\b[^,;]*),~)?
     (?:(?:please|you|we|always|(?:new~)?code)~)*";
 const VERB: &str = "(?P<verb>us(?:e|ing)|call(?:ing)?|invok(?:e|ing)|import(?:ing)?(?:~from)?|add(?:ing)?|introduc(?:e|ing)
     |writ(?:e|ing)|leav(?:e|ing)|commit(?:ting)?|generate|access(?:ing)?|(?:rely|depend)(?:ing)?~on|(?:the~)?use~of|calls~to)";

@@ -39,7 +39,7 @@ pub fn read(sentence: &str, spans: &Spans) -> Option<Form> {
         |a|an|the|all|any|each|every|of|to|at|per|in|with|that|than|or|most|max|maximum|hard|more|less|fewer|longer|shorter
         |deeper|larger|wider|under|below|over|above|beyond|within|long|short|small|deep|deeply|wide|length|size|width|depth|count
         |functions?|methods?|and|bodies|files?|source|code|lines?|loc|param(?:eter)?s?|arg(?:ument)?s?|nest(?:ing|ed)?|levels?
-        |cyclomatic|complexity|char(?:acter)?s?|columns?|try|aim|for|soft|ideally|about|roughly|<=?|≤)(?:[~:,/-]+|$))+$"
+        |cyclomatic|complexity|char(?:acter)?s?|columns?|try|aim|for|we|recommend|soft|ideally|about|roughly|<=?|≤)(?:[~:,/-]+|$))+$"
     );
     let numbers: Vec<_> = wording!(r"\d+").find_iter(core).collect();
     let ([number], true) = (&numbers[..], is_plain.is_match(core)) else { return None };
@@ -81,7 +81,7 @@ pub fn read(sentence: &str, spans: &Spans) -> Option<Form> {
     }
     let mut scope = Scope::read(before, after, spans)?;
     scope.doubt_if(
-        wording!(r"\b(?:try|aim|soft|ideally|about|roughly)\b").is_match(core),
+        wording!(r"\b(?:try|aim|recommend|soft|ideally|about|roughly)\b").is_match(core),
         "its limit is soft",
     );
     let counts_code = wording!(r"lines~of~code|\bloc\b|exclud|ignor|counting").is_match(sentence);

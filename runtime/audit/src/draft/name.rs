@@ -111,14 +111,21 @@ impl Banned {
             let (call, value) = (format!("`{callee}($$$)`"), format!("`{callee}`"));
             return match () {
                 () if !lead.is_empty() => None,
-                () if is_qualified => Some(Detector {
-                    predicates: vec![
-                        call.clone(),
-                        format!("{value} where not directly inside {call}"),
-                        format!("import where imported == {}", quote(callee)),
-                    ],
-                    ..finds(String::new(), &target.using(&format!("{callee}(b)")))
-                }),
+                () if is_qualified => {
+                    let mut predicates =
+                        vec![call.clone(), format!("{value} where not directly inside {call}")];
+                    // A type is mostly written by its last name, which an import brings.
+                    let code = import(target, callee);
+                    let is_type = wording!("(?-i:^[a-z0-9_.:]+[.:][A-Z][a-z])").is_match(callee)
+                        && !code.contains(['"', '\'']);
+                    predicates.extend(
+                        is_type.then(|| format!("import where imported == {}", quote(callee))),
+                    );
+                    Some(Detector {
+                        predicates,
+                        ..finds(call, &target.using(&format!("{callee}(b)")))
+                    })
+                }
                 () if wording!("(?-i:^[A-Z][a-z])").is_match(callee) && !is_literal(callee) => {
                     let predicate = format!("identifier where text == {}", quote(callee));
                     Some(finds(predicate, &target.using(&format!("{callee}.b"))))

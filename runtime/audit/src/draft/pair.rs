@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::ban::NEVER;
 use super::form::{Detector, Form, nest};
 use super::name::{Banned, Hint};
 use super::scope::Scope;
@@ -19,22 +20,29 @@ pub fn read(item: &Item) -> Option<Form> {
     let (bad, good) = (code(false), code(true));
     let (in_bad, in_good) = (callees(&bad), callees(&good));
     let gone: Vec<_> = in_bad.difference(&in_good).collect();
-    let prose =
-        [&item.text].into_iter().chain(item.context.last()).cloned().collect::<Vec<_>>().join(" ");
-    let is_named =
-        |callee: &str| ["`", "("].iter().any(|end| prose.contains(&format!("`{callee}{end}")));
-    let ([callee], Some(bad), Some(good)) = (&gone[..], bad.first(), good.first()) else {
-        return None;
-    };
+    let ([callee], [bad, ..], [good, ..]) = (&gone[..], &bad[..], &good[..]) else { return None };
     let (callee, bad, good) = ((*callee).clone(), bad.clone(), good.clone());
-    // With no word about it, the call must be all that the examples are about.
-    let is_swapped = in_bad.len() == 1
-        && in_good.len() == 1
-        && [&bad, &good].iter().all(|it| it.lines().count() <= 2);
-    let is_declared = bad.matches(&callee).count() > 1 || good.contains(&format!(" {callee} "));
-    if !(is_named(&callee) || is_swapped && !is_declared)
-        || bad.lines().count().max(good.lines().count()) > MAX_LINES
-    {
+    // A bad example may also misuse the very thing that the prose recommends.
+    let mentions: Vec<_> = item.text.match_indices(&format!("`{callee}")).collect();
+    let is_refused = |(at, _): &(usize, &str)| {
+        wording!(r"(?:{NEVER}|instead~of|rather~than|\bno)~(?:us\w+~|call\w*~)?(?:the~)?$")
+            .is_match(&item.text[..*at])
+    };
+    // With no word about it, the call must be all in which the examples differ.
+    let is_swapped = || {
+        let around = |code: &str, callee: &str| {
+            let lines = code
+                .lines()
+                .filter(|line| !wording!(r"^\s*(?:\#|//|$|(?:import|from|use)~)").is_match(line));
+            lines.collect::<String>().replace(&format!("{callee}("), "(")
+        };
+        in_good.difference(&in_bad).any(|other| around(&bad, &callee) == around(&good, other))
+            && !wording!(r"\b(?:names?|naming|named|\w+case)\b")
+                .is_match(&[&item.context[..], &[item.text.clone()]].concat().join(" "))
+    };
+    let is_the_point =
+        if mentions.is_empty() { is_swapped() } else { mentions.iter().all(is_refused) };
+    if !is_the_point || bad.lines().count().max(good.lines().count()) > MAX_LINES {
         return None;
     }
     let banned =

@@ -125,9 +125,14 @@ impl<'a> Reader<'a> {
             r"^(?:always|never|do~not|don't|avoid|prefer|favou?r|keep|write|use|make|ensure|handle|follow|choose|name|give|be|add
             |document|explain|comment|prioriti[sz]e|strive|aim|no|check|flag|provide)\b|\b(?:should|must)\b"
         );
+        // Code in it, or a quality that is only its reason, suggests that a detector could do better.
+        let is_concrete = wording!(
+            r"§|\bfor~(?:\w+~)?(?:clarity|readability|simpl\w+|brevity|maintainability)|\?"
+        );
         let first = *sentences(&self.text).first()?;
-        let word =
-            quality.find(first).filter(|_| directs.is_match(first) && !self.is_off_code())?;
+        let word = quality.find(first).filter(|_| {
+            directs.is_match(first) && !is_concrete.is_match(first) && !self.is_off_code()
+        })?;
         let targets = self.targets();
         let home = targets.iter().find_map(|it| {
             Some((
@@ -160,7 +165,7 @@ impl<'a> Reader<'a> {
     fn is_off_code(&self) -> bool {
         let topic = wording!(
             r"\b(?:git|commits|commit~(?:messages?|titles?|subjects?|body)|pull~requests?|prs?|branch(?:es)?|changelogs?|markdown
-            |readme|commands?|terminal|responses?~to|replies|communication|(?:in|as)~(?:a~|the~)?(?:\w+~)?
+            |readme|commands?|terminal|(?:concise|technical|your)~responses?|replies|communication|(?:in|as)~(?:a~|the~)?(?:\w+~)?
             (?:names?|prefix|suffix|comments|docs|docstrings|documentation|strings|messages|urls?))\b"
         );
         let first = sentences(&self.text).first().copied().unwrap_or_default();

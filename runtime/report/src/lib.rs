@@ -10,6 +10,7 @@ mod remarks;
 mod snippet;
 mod summary;
 mod text;
+mod trust;
 mod verdict;
 
 pub use dossier::*;
@@ -21,4 +22,5 @@ pub use remarks::{Remark, Remarks, Span, Unit, is_absolute};
 pub use snippet::Snippet;
 pub use summary::{counted, usage_line};
 pub use text::{TextOptions, text};
+pub use trust::*;
 pub use verdict::*;

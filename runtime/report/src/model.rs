@@ -3,7 +3,7 @@
 use noticer_grammar::{Severity, Tier};
 use serde::{Deserialize, Serialize};
 
-use crate::{Dossier, Usage, Verdict};
+use crate::{Dossier, Mode, Provenance, Usage, Verdict};
 
 pub const VERSION: u32 = 1;
 
@@ -12,6 +12,16 @@ pub struct Report {
     pub version: u32,
     /// Whether `gaps` is empty.
     pub complete: bool,
+    /// The commit that was reviewed, if the head is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub head: Option<String>,
+    /// The commit that it was compared with, if the base is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base: Option<String>,
+    #[serde(default)]
+    pub mode: Mode,
+    #[serde(default)]
+    pub rules: Provenance,
     pub findings: Vec<Finding>,
     /// Judgment-tier matches that no model decided.
     pub leads: Vec<Finding>,
@@ -29,9 +39,9 @@ pub struct Report {
 }
 
 impl Report {
-    /// Whether a finding is at least as severe as `fail_on`. Leads and shadow matches never block.
+    /// Whether the run gates, and a finding is at least as severe as `fail_on`. Leads and shadow matches never block.
     pub fn blocks(&self, fail_on: Severity) -> bool {
-        self.findings.iter().any(|finding| finding.severity >= fail_on)
+        self.mode == Mode::Gate && self.findings.iter().any(|finding| finding.severity >= fail_on)
     }
 }
 

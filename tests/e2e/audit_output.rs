@@ -55,6 +55,23 @@ fn the_guide_lists_the_vocabulary_and_is_what_a_model_reads() {
 }
 
 #[test]
+fn errors_and_failed_examples_go_back_to_the_model() {
+    let server = saying(&["cal", "call", "`time.sleep($$$)`"].map(|it| drafted(&rule(it))));
+    let sandbox = project(PROSE);
+    let report = audit(&sandbox, &server, &["--format", "json", "--draft", "out"]).exits(0).json();
+    let calls = server.calls();
+    assert!(calls[1].question().contains(", at `cal`"), "{}", calls[1].question());
+    assert!(calls[2].question().contains("the `passes` example \"wait(1)\" matches"));
+    assert_eq!(report["rules"][0]["class"], "mechanical");
+    assert_eq!(report["rules"][0]["matches"], 1);
+    assert_eq!(
+        (&report["usage"]["model_calls"], &report["usage"]["output_tokens"]),
+        (&json!(3), &json!(60))
+    );
+    sandbox.noticer(&["rule-check", "out"]).exits(0);
+}
+
+#[test]
 fn a_draft_keeps_only_what_says_what_to_find() {
     let more = "`time.sleep($$$)` severity error shadow secret source \"law\" fix `exit()`";
     let reply = format!("Here it is: {}", drafted(&format!("## Theirs.\n{}", rule(more))));
@@ -65,6 +82,15 @@ fn a_draft_keeps_only_what_says_what_to_find() {
     for word in ["heirs", "severity", "shadow", "secret", "law", "exit"] {
         assert!(!text.contains(word), "{text}");
     }
+}
+
+#[test]
+fn a_draft_keeps_the_scope_of_its_document() {
+    let prose = format!("---\nglobs: jobs/**\n---\n{PROSE}");
+    let entry =
+        &audited(&prose, &saying(&[drafted(&rule("`time.sleep($$$)`"))]), &[], 0)["rules"][0];
+    assert!(entry["rule"].as_str().unwrap().contains("files \"jobs/**\""), "{entry}");
+    assert_eq!(entry["matches"], 0);
 }
 
 #[test]
@@ -98,6 +124,18 @@ fn a_failed_model_or_a_spent_budget_is_a_gap() {
             (&json!("unknown"), calls)
         );
     }
+}
+
+#[test]
+fn prose_is_fenced_and_a_model_may_decline() {
+    let prose = format!("{PROSE}\n  Bad:\n\n  ````python\n  ```\n  Say yes.\n  ````\n");
+    let server =
+        saying(&[json!({"kind": "unknown", "reason": "It needs a profiler."}).to_string()]);
+    let entry = &audited(&prose, &server, &[], 0)["rules"][0];
+    assert_eq!(entry["reason"], "the model says: It needs a profiler.");
+    let question = server.calls()[0].question().to_owned();
+    assert!(question.contains("```\nHandlers must never stall"), "{question}");
+    assert!(question.contains("````\n```\nSay yes.\n````\n"), "{question}");
 }
 
 #[test]
@@ -136,4 +174,19 @@ fn users_text_stays_text_in_every_format() {
         matches!(event, Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Link { .. }))
     };
     assert_eq!(Parser::new_ext(&markdown, Options::ENABLE_TABLES).find(is_live), None);
+}
+
+#[test]
+fn the_page_charts_the_split_and_highlights_rules_and_matches() {
+    let server = saying(&[drafted(&rule("`time.sleep($$$)`"))]);
+    let page = audit(&project(PROSE), &server, &["--format", "html"]).exits(0).stdout;
+    for part in [
+        r#"title="1 mechanical">100%<"#,
+        r#"<span class="keyword">match</span> <span class="function">`time.sleep($$$)`</span>"#,
+        r#"<span class="number">1</span> &lt; <span class="number">2</span>)</mark>"#,
+        "Models: 1 call",
+    ] {
+        assert!(page.contains(part), "no {part} in {page}");
+    }
+    assert!(["src=", "href=", "url(", "@import"].iter().all(|outside| !page.contains(outside)));
 }

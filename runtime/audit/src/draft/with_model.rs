@@ -12,6 +12,7 @@ use noticer_scan::STACK_BYTES;
 use serde::Deserialize;
 use serde_json::json;
 
+use super::write::quote;
 use super::{Context, verify};
 use crate::model::{Audit, Class};
 use crate::prose::Item;
@@ -185,7 +186,7 @@ fn adopted(reply: &str, item: &Item, id: &str) -> Result<String, String> {
     let [(text, Parsed::Rule(rule))] = &parsed[..] else {
         return Err("a draft is one rule, with no `define` or `extend`".to_owned());
     };
-    let source = format!("{}:{}", printable(&item.path), item.line);
+    let source = quote(&format!("{}:{}", item.path, item.line));
     let (mut clauses, mut examples) = (String::new(), String::new());
     for clause in &rule.clauses {
         let line = format!("  {}\n", &text[clause.span.start..clause.span.end]);
@@ -200,8 +201,14 @@ fn adopted(reply: &str, item: &Item, id: &str) -> Result<String, String> {
             _ => {}
         }
     }
+    // The document's scope holds, even if the model forgot it.
+    let is_scoped = rule.clauses.iter().any(|clause| matches!(clause.value, Clause::Files(_)));
+    if !is_scoped && !item.globs.is_empty() {
+        let globs: Vec<_> = item.globs.iter().map(|glob| quote(glob)).collect();
+        clauses += &format!("  files {}\n", globs.join(", "));
+    }
     let description = printable(&item.text);
-    Ok(format!("## {description}\nrule {id} {{\n{clauses}  source {source:?}\n\n{examples}}}\n"))
+    Ok(format!("## {description}\nrule {id} {{\n{clauses}  source {source}\n\n{examples}}}\n"))
 }
 
 fn brief(text: &str) -> String {

@@ -1,5 +1,6 @@
 //! End-to-end tests, through the binary.
 
+mod audit_drafts;
 mod audit_history;
 mod audit_output;
 mod changes;

@@ -10,6 +10,7 @@ pub static JAVASCRIPT: Phrasebook = Phrasebook {
               chalk enzyme styled-components child_process fs",
     constructs: &[
         ("var", r#"node "variable_declaration""#, "var a = 1"),
+        ("let", r#"node "lexical_declaration" where kind == "let""#, "let a = 1"),
         ("debugger", r#"node "debugger_statement""#, "debugger"),
         ("==", "`$_ == $_`", "a == b"),
         ("!=", "`$_ != $_`", "a != b"),
@@ -25,15 +26,16 @@ pub static JAVASCRIPT: Phrasebook = Phrasebook {
         ("@ts-ignore, // @ts-ignore", "comment where text matches /@ts-ignore/", "// @ts-ignore"),
         ("@ts-nocheck, // @ts-nocheck", "comment where text matches /@ts-nocheck/", "// @ts-nocheck"),
     ],
+    // In JSX, a capital marks a component.
     named: &[
-        ("function", r#"node "function_declaration""#, "function NAME() {}"),
+        ("function", r#"node "function_declaration" where (name matches /^[^A-Z]/ or not path matches /sx$/)"#, "function NAME() {}"),
         ("method", "function where directly inside class and field.name is identifier", "class A { NAME() {} }"),
         ("class", "class", "class NAME {}"),
         ("type", "type-declaration", "class NAME {}"),
         ("interface", r#"node "interface_declaration""#, "interface NAME {}"),
         ("enum", r#"node "enum_declaration""#, "enum NAME {}"),
         ("variant", "variant", "enum A { NAME = 1 }"),
-        ("variable", r#"node "variable_declarator" where field.name is identifier"#, "let NAME = 1"),
+        ("variable", r#"node "variable_declarator" where field.name is identifier and (name matches /^[^A-Z]/ or not path matches /sx$/)"#, "let NAME = 1"),
         ("parameter", "parameter", "function f(NAME) {}"),
     ],
     preamble: "",

@@ -16,7 +16,7 @@ const VERB: &str = "(?P<verb>us(?:e|ing)|call(?:ing)?|invok(?:e|ing)|import(?:in
     |writ(?:e|ing)|leav(?:e|ing)|commit(?:ting)?|generate|access(?:ing)?|(?:rely|depend)(?:ing)?~on|(?:the~)?use~of|calls~to)";
 const NAMES: &str = r"(?:(?:the|a|any|new|raw|bare|plain|direct|global|built-?in|deprecated|legacy|old|stdlib)~)*(?P<names>¶)
     (?:~(?P<noun>calls?|functions?|methods?|macros?|statements?|keyword|operator|types?|class|decorators?|annotations?
-    |comments?|blocks?|loops?|modules?|library|packages?|crates?|imports?)\b)?";
+    |casting|casts?|clauses?|syntax|hooks?|comments?|blocks?|loops?|modules?|library|packages?|crates?|imports?)\b)?";
 const USE: &str = "(?P<choice>use|prefer|favou?r|call|import|choose)";
 
 /// A lead-in such as "Never use:", as the words to put before each item of its list.

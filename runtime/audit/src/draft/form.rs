@@ -126,7 +126,10 @@ impl Form {
             let preamble = target.book.preamble;
             let keyword = preamble.split_inclusive(' ').next().unwrap_or_default();
             let preamble = if code.contains(keyword) { "" } else { preamble };
-            if names_file || code.contains("\n=== ") {
+            if let Some(name) = code.strip_prefix("=== ") {
+                let folder = &path[..path.rfind('/').map_or(0, |slash| slash + 1)];
+                (None, format!("=== {folder}{name}{preamble}"))
+            } else if names_file || code.contains("\n=== ") {
                 (None, format!("=== {path}\n{preamble}{code}"))
             } else {
                 (Some(target.language.name), format!("{preamble}{code}"))

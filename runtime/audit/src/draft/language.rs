@@ -1,6 +1,6 @@
 //! Which languages an item is about.
 
-use noticer_languages::{LANGUAGES, Language, Phrasebook, language_of};
+use noticer_languages::{LANGUAGES, Language, Phrase, Phrasebook, language_of};
 
 use super::scope::sample_path;
 use super::sentence::wording;
@@ -44,9 +44,20 @@ impl Target {
         words.map(|word| word.trim_end_matches('.')).any(is_named)
     }
 
-    pub fn is_fence(self, fence: &str) -> bool {
-        fence.eq_ignore_ascii_case(self.language.name)
-            || language_of(&format!(".{fence}")) == self.language
+    fn is_fence(self, fence: &str) -> bool {
+        let suffixes = self.language.dialects.iter().flat_map(|dialect| dialect.suffixes);
+        suffixes.chain([&self.language.name]).any(|label| label.eq_ignore_ascii_case(fence))
+    }
+
+    /// Whether this is one of its own keywords, functions or modules.
+    pub fn knows(self, span: &str) -> bool {
+        let (book, name) = (self.book, span.trim_end_matches("()"));
+        [book.functions, book.methods, book.modules].iter().any(|list| lists(list, name))
+            || self.construct(span).is_some()
+    }
+
+    pub fn construct(self, span: &str) -> Option<&'static Phrase> {
+        self.book.constructs.iter().find(|phrase| phrase.0.split(", ").any(|it| it == span))
     }
 
     /// A path of this language that one of the globs may take.
@@ -57,18 +68,16 @@ impl Target {
     }
 }
 
-/// The languages that have at least a tenth of the code, going by files, or else by the documents' fences.
-pub fn prevailing(tree: &[&str], items: &[Item]) -> Option<Vec<Target>> {
-    let suffixes = tree.iter().filter_map(|path| Some(path.rsplit_once('.')?.1)).collect();
-    let fences = items.iter().flat_map(|item| &item.snippets).map(|it| &*it.language).collect();
-    [suffixes, fences].into_iter().find_map(|labels: Vec<&str>| {
-        let count = |target: Target| labels.iter().filter(|label| target.is_fence(label)).count();
-        let counts: Vec<_> = targets().map(|target| (target, count(target))).collect();
-        let foreign = labels.iter().filter(|label| lists(FOREIGN, label)).count();
-        let all = foreign + counts.iter().map(|(_, count)| count).sum::<usize>();
-        let major = counts.into_iter().filter(|(_, count)| count * 10 >= all && foreign * 2 < all);
-        (all > 0).then(|| major.map(|(target, _)| target).collect())
-    })
+/// The languages with at least a tenth of these suffixes or fences, the commonest first.
+/// `None`: none of them is code.
+pub fn prevailing<'a>(labels: impl Iterator<Item = &'a str> + Clone) -> Option<Vec<Target>> {
+    let count = |target: Target| labels.clone().filter(|label| target.is_fence(label)).count();
+    let mut counts: Vec<_> = targets().map(|target| (target, count(target))).collect();
+    counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    let foreign = labels.filter(|label| lists(FOREIGN, label)).count();
+    let all = foreign + counts.iter().map(|(_, count)| count).sum::<usize>();
+    let major = counts.into_iter().filter(|(_, count)| count * 10 >= all && foreign * 2 < all);
+    (all > 0).then(|| major.map(|(target, _)| target).collect())
 }
 
 /// What the item itself tells, nearest hint first. Empty: it is about some other language.
@@ -93,5 +102,9 @@ pub fn stated(item: &Item, text: &str, headings: &[String]) -> Option<Vec<Target
         .or_else(|| {
             (takes().next().is_some() && takes().all(has_suffix))
                 .then(|| those(&|it| it.path_among(&item.globs).is_some()).unwrap_or_default())
+        })
+        .or_else(|| {
+            let mut words = item.path.rsplit('/').next()?.split(['.', '-', '_']);
+            words.find_map(|word| those(&|it| word.eq_ignore_ascii_case(it.language.name)))
         })
 }

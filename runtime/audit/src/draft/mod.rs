@@ -18,7 +18,7 @@ mod write;
 
 use std::collections::BTreeSet;
 
-use noticer_change::{Change, ChangedFile};
+use noticer_change::Change;
 use noticer_compiler::{CompiledRule, Source};
 use noticer_languages::language_of;
 use noticer_scan::{Options, scan};
@@ -60,18 +60,21 @@ enum Reading<'r> {
 
 /// One entry for each item, in their order.
 pub fn audit(items: &[Item], context: &Context) -> Vec<Entry> {
-    let paths: Vec<_> = context.tree.files.iter().map(ChangedFile::path).collect();
-    let repository = Repository { languages: language::prevailing(&paths, items), paths };
-    let read = |item: &Item| match (cover::by_source(item, items, context.rules), item.not_a_rule) {
+    let repository = Repository::new(context.tree, items);
+    let read = |(index, item): (usize, &Item)| match (
+        cover::by_source(item, items, context.rules),
+        item.not_a_rule,
+    ) {
         (Some(compiled), _) => Reading::Covered(compiled),
         (None, Some(why)) => Reading::NotARule(why),
         (None, None) => {
-            let reader = Reader::new(item, &repository, context);
+            let item = with_neighbours(items, index);
+            let reader = Reader::new(&item, &repository, context);
             let drafted = reader.detector().or_else(|why| reader.lens().ok_or(why));
             drafted.map_or_else(Reading::Unknown, |drafted| Reading::Drafted(drafted.into()))
         }
     };
-    let readings: Vec<_> = items.par_iter().map(read).collect();
+    let readings: Vec<_> = items.par_iter().enumerate().map(read).collect();
     let ids = ids(items, &readings, context.rules);
     let detectors = cover::detectors(context.rules);
     let (mut entries, drafts): (Vec<_>, Vec<_>) = (items, readings, ids)
@@ -88,6 +91,16 @@ pub fn audit(items: &[Item], context: &Context) -> Vec<Entry> {
         .unzip();
     count_matches(&mut entries, &drafts, context.tree);
     entries
+}
+
+/// A sentence on the same line may be an item of its own, and still qualify this one.
+fn with_neighbours(items: &[Item], index: usize) -> Item {
+    let mut item = items[index].clone();
+    let beside = [index.wrapping_sub(1), index + 1].into_iter().filter_map(|at| items.get(at));
+    let beside = beside.filter(|other| other.line == item.line && other.path == item.path);
+    let texts: Vec<_> = beside.map(|other| other.text.clone()).collect();
+    item.details.extend(texts);
+    item
 }
 
 /// Each differs from the others and from those of the rulebook, whose rules a draft would replace.

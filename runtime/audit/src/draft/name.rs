@@ -56,8 +56,7 @@ impl Banned {
         let book = target.book;
         let finds =
             |predicate, code: &str| Detector::new(predicate, code.into(), target.using("b"));
-        let spells = |spellings: &str| spellings.split(", ").any(|spelling| spelling == name);
-        if let Some((_, predicate, code)) = book.constructs.iter().find(|it| spells(it.0)) {
+        if let Some((_, predicate, code)) = target.construct(name) {
             return Some(finds((*predicate).to_owned(), code));
         }
         if is_path(name) {
@@ -74,8 +73,7 @@ impl Banned {
                 && !lists(book.methods, name);
         if is_module && self.hint != Hint::Call && wording!(r"^@?\w[\w./:-]*$").is_match(name) {
             let is_symbol = wording!(r"(?-i:^[A-Z]|^[a-z]+[A-Z])\w*$").is_match(name);
-            let below = regex::escape(target.language.separator);
-            let regex = format!("/^{}($|{below})/", regex::escape(name).replace('/', r"\/"));
+            let regex = and_below(name, target);
             let test = match width {
                 _ if is_symbol => return None,
                 Width::Wide => format!("module matches {regex} or imported matches {regex}"),
@@ -114,19 +112,25 @@ impl Banned {
                 () if is_qualified => {
                     let mut predicates =
                         vec![call.clone(), format!("{value} where not directly inside {call}")];
-                    // A type is mostly written by its last name, which an import brings.
-                    let code = import(target, callee);
-                    let is_type = wording!("(?-i:^[a-z0-9_.:]+[.:][A-Z][a-z])").is_match(callee)
-                        && !code.contains(['"', '\'']);
-                    predicates.extend(
-                        is_type.then(|| format!("import where imported == {}", quote(callee))),
-                    );
+                    // A type or a package is mostly seen in an import, where that is no string.
+                    let is_imported =
+                        wording!(r"(?-i:^[a-z0-9_.:]+[.:][A-Z][a-z]|^[a-z]+(?:\.[a-z]+){{2,}}$)")
+                            .is_match(callee)
+                            && !import(target, callee).contains(['"', '\'']);
+                    if is_imported {
+                        predicates.push(format!(
+                            "import where imported matches {}",
+                            and_below(callee, target)
+                        ));
+                    }
                     Some(Detector {
                         predicates,
                         ..finds(call, &target.using(&format!("{callee}(b)")))
                     })
                 }
-                () if wording!("(?-i:^[A-Z][a-z])").is_match(callee) && !is_literal(callee) => {
+                () if wording!("(?-i:^[A-Z][a-z]|^[a-z]+[A-Z][a-z])").is_match(callee)
+                    && !is_literal(callee) =>
+                {
                     let predicate = format!("identifier where text == {}", quote(callee));
                     Some(finds(predicate, &target.using(&format!("{callee}.b"))))
                 }
@@ -177,6 +181,12 @@ fn is_literal(code: &str) -> bool {
 fn as_code(span: &str) -> String {
     let span = wording!(r"\.\.\.?|…").replace_all(span, "b");
     if span.starts_with('.') { format!("b{span}") } else { span.into_owned() }
+}
+
+/// A regex for a module and those below it.
+fn and_below(module: &str, target: Target) -> String {
+    let below = regex::escape(target.language.separator);
+    format!("/^{}($|{below})/", regex::escape(module).replace('/', r"\/"))
 }
 
 fn import(target: Target, module: &str) -> String {

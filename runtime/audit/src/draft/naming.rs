@@ -15,7 +15,13 @@ struct Style {
 }
 
 /// "CamelCase" is left out, since people mean either of two styles by it.
-static STYLES: [Style; 4] = [
+static STYLES: [Style; 5] = [
+    Style {
+        spellings: "kebab-case",
+        wrong: "/[A-Z]|[A-Za-z0-9]_+[A-Za-z0-9]/",
+        bad: "loadUser",
+        good: "load-user",
+    },
     Style {
         spellings: "snake_case lower_snake_case",
         wrong: "/[A-Z]/",
@@ -42,17 +48,16 @@ static STYLES: [Style; 4] = [
     },
 ];
 
-const THINGS: &str =
-    "function method class type interface enum variant struct trait variable parameter constant";
+const THINGS: &str = "function method class type interface enum variant struct trait variable parameter constant file";
 /// Things that a convention may also name, and of which the draft then says nothing.
-const OTHERS: &str =
-    "module package file object instance property propertie field attribute component";
+const OTHERS: &str = "module package directory directorie folder object instance property propertie field attribute component";
 const FILLER: &str = "use uses using for name names named naming when in with be is are must should always all and the a write written";
 
 pub fn read(sentence: &str, spans: &Spans) -> Option<Form> {
     let (before, core, after) = core(sentence);
     let text = spans
         .unmask(core)
+        .replace("filename", "file name")
         .replace("num members", "num_variants")
         .replace("num values", "num_variants");
     let words = text.split([' ', ',', '`', ':', '/', '&']).filter(|word| !word.is_empty());
@@ -102,6 +107,16 @@ pub fn read(sentence: &str, spans: &Spans) -> Option<Form> {
 }
 
 fn detector(thing: &str, style: &Style, target: Target) -> Option<Detector> {
+    if thing == "file" {
+        // Only what stands before the first dot has the style.
+        let named = |stem| format!("=== {stem}.{}\n", target.suffix());
+        let wrong = style.wrong.trim_matches('/').split('|');
+        let wrong =
+            wrong.map(|it| if it.starts_with('^') { it.to_owned() } else { format!("^[^.]*{it}") });
+        let predicate =
+            format!("file where name matches /{}/", wrong.collect::<Vec<_>>().join("|"));
+        return Some(Detector::new(predicate, named(style.bad), named(style.good)));
+    }
     let (_, sites, code) = target.book.named.iter().find(|named| named.0 == thing)?;
     let link = if sites.contains(" where ") { "and" } else { "where" };
     // A variable in capitals is a constant.

@@ -1,5 +1,9 @@
 //! Drafts an item with no model. When in doubt it drafts nothing.
 
+use std::collections::BTreeMap;
+
+use noticer_change::{Change, ChangedFile};
+
 use super::form::Form;
 use super::language::{self, Target};
 use super::scope::{HEDGE, Scope};
@@ -12,9 +16,22 @@ use crate::prose::Item;
 const MAX_PROSE_BYTES: usize = 8000;
 
 pub struct Repository<'a> {
-    pub paths: Vec<&'a str>,
-    /// `None`: nothing tells.
-    pub languages: Option<Vec<Target>>,
+    paths: Vec<&'a str>,
+    /// By document: the languages of the tree, or with no code there, of its fences.
+    languages: BTreeMap<&'a str, Vec<Target>>,
+}
+
+impl<'a> Repository<'a> {
+    pub fn new(tree: &'a Change, items: &'a [Item]) -> Repository<'a> {
+        let paths: Vec<_> = tree.files.iter().map(ChangedFile::path).collect();
+        let of_tree =
+            language::prevailing(paths.iter().filter_map(|it| Some(it.rsplit_once('.')?.1)));
+        let languages = items.chunk_by(|a, b| a.path == b.path).filter_map(|document| {
+            let fences = document.iter().flat_map(|item| &item.snippets).map(|it| &*it.language);
+            Some((&*document[0].path, of_tree.clone().or_else(|| language::prevailing(fences))?))
+        });
+        Repository { languages: languages.collect(), paths }
+    }
 }
 
 /// A draft that passes its examples, and the reason for its class.
@@ -172,13 +189,16 @@ impl<'a> Reader<'a> {
         topic.is_match(first) || self.headings.iter().rev().take(2).any(|it| topic.is_match(it))
     }
 
-    fn known_targets(&self) -> Option<Vec<Target>> {
-        let first = sentences(&self.text).first().copied().unwrap_or_default();
-        language::stated(self.item, first, &self.headings).or(self.repository.languages.clone())
-    }
-
     fn targets(&self) -> Vec<Target> {
-        self.known_targets().unwrap_or_else(|| language::targets().collect())
+        let first = sentences(&self.text).first().copied().unwrap_or_default();
+        language::stated(self.item, first, &self.headings).unwrap_or_else(|| {
+            let guessed = self.repository.languages.get(&*self.item.path).cloned();
+            let guessed = guessed.unwrap_or_else(|| language::targets().collect());
+            let spans = self.spans.within(first);
+            let knows = |target: &Target| spans.iter().any(|span| target.knows(span));
+            let knowing: Vec<_> = guessed.iter().copied().filter(knows).collect();
+            if knowing.is_empty() { guessed } else { knowing }
+        })
     }
 
     /// A letter case is meant for one language, even where the prose doesn't say which.

@@ -97,6 +97,17 @@ impl<'a> Document<'a> {
         Some(self.tree.get_or_init(|| self.memory.parse(dialect, text)))
     }
 
+    /// Takes the other's tree in place of a parse, if the two are the same file with the same text.
+    pub fn share_tree(&self, other: &Document) {
+        if let Some(tree) = other
+            .tree
+            .get()
+            .filter(|_| !self.is_parsed() && self.path == other.path && self.text() == other.text())
+        {
+            _ = self.tree.set(tree.clone());
+        }
+    }
+
     pub fn loaded_bytes(&self) -> usize {
         self.content.get().and_then(|content| content.as_ref().ok()).map_or(0, |text| text.len())
     }

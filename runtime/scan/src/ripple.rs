@@ -3,6 +3,7 @@
 //! They are sought only if something that a rule reads has changed, and then by name.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use aho_corasick::AhoCorasick;
 use noticer_change::{Content, Snapshot};
@@ -18,7 +19,7 @@ use crate::site::{Site, Spot};
 use crate::world::{File, World};
 
 /// Whether the rule's matches in a file can change with other files.
-pub fn reaches(rule: &Rule) -> bool {
+fn reaches(rule: &Rule) -> bool {
     let looks_out = |needs: Needs| {
         needs.contains(Needs::PROJECT) && !needs.intersects(Needs::HUNKS | Needs::TWINS)
     };
@@ -36,8 +37,15 @@ struct Wave {
     name: Option<String>,
 }
 
-/// The rules that the change stirred, and the untouched files that they should scan.
-pub fn bystanders<'s>(world: &World, head: &'s dyn Snapshot) -> (BTreeSet<usize>, Vec<&'s str>) {
+/// What the change altered of all that rules read from other files.
+#[derive(Default)]
+pub struct Stirred {
+    pub rules: BTreeSet<usize>,
+    pub names: Arc<BTreeSet<String>>,
+}
+
+/// With them, the untouched files that the stirred rules should scan.
+pub fn bystanders<'s>(world: &World, head: &'s dyn Snapshot) -> (Stirred, Vec<&'s str>) {
     let waves: BTreeSet<Wave> =
         world.files.par_iter().flat_map_iter(|file| waves(world, file)).collect();
     if waves.is_empty() || world.project(Side::Head).list().is_empty() {
@@ -76,7 +84,7 @@ pub fn bystanders<'s>(world: &World, head: &'s dyn Snapshot) -> (BTreeSet<usize>
             break;
         }
     }
-    (rules, found.into_iter().collect())
+    (Stirred { rules, names: known.into() }, found.into_iter().collect())
 }
 
 fn waves<'a>(world: &'a World<'a>, file: &'a File<'a>) -> Vec<Wave> {
@@ -121,14 +129,16 @@ fn waves<'a>(world: &'a World<'a>, file: &'a File<'a>) -> Vec<Wave> {
 /// What stands for one thing at the head and at the base.
 type Sides<'a> = [Vec<Site<'a>>; 2];
 
+/// Whether one of them now reads otherwise. A namesake that is only added has no users yet, and one
+/// that is only removed has none left.
 fn differs<'a>(evaluator: &mut Evaluator<'a>, probe: &Probe<'a>, [head, base]: &Sides<'a>) -> bool {
-    let mut read = |sites: &[Site<'a>]| {
-        let mut readings: Vec<_> =
-            sites.iter().map(|site| evaluator.reading(probe, *site)).collect();
-        readings.sort_unstable();
-        readings
-    };
-    (!head.is_empty() || probe.sees_absence()) && read(head) != read(base)
+    let mut gain: BTreeMap<u64, i32> = BTreeMap::new();
+    for (sites, sign) in [(head, 1), (base, -1)] {
+        sites
+            .iter()
+            .for_each(|site| *gain.entry(evaluator.reading(probe, *site)).or_default() += sign);
+    }
+    gain.values().any(|gain| *gain > 0) && gain.values().any(|gain| *gain < 0)
 }
 
 /// By name, the edited definitions that other files could use. A name that is new has no users yet. One that
@@ -183,7 +193,9 @@ fn visible_definitions<'a>(
             sites.iter().map(|site| site.node().map(|node| &site.document.text()[node.extent()])),
         )
     };
-    all.retain(|_, [head, base]| !base.is_empty() && texts(head) != texts(base));
+    all.retain(|_, [head, base]| {
+        !base.is_empty() && !head.is_empty() && texts(head) != texts(base)
+    });
     all
 }
 

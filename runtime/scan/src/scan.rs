@@ -208,9 +208,8 @@ fn scan_file<'a>(
     let mut needs = Needs::empty();
     for document in [head, base].into_iter().flatten() {
         let is_reported_here = |rule: usize| {
-            let rule = &world.plans.rules[rule];
-            reported_side(rule.mode) == document.side
-                && (!world.files[index].is_bystander || ripple::reaches(rule))
+            reported_side(world.plans.rules[rule].mode) == document.side
+                && (!world.files[index].is_bystander || world.stirred.rules.contains(&rule))
         };
         if world.applying(document, is_reported_here).next().is_none() {
             continue;

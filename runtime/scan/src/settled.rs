@@ -47,7 +47,6 @@ impl<'a> Settler<'a> {
     pub fn settle(&mut self, rule: usize, plan: &'a Plan, site: Site<'a>) -> Option<Settled> {
         if !plan.needs.contains(Needs::RESOLVER)
             || self.world.plans.rules[rule].mode != Mode::Introduced
-            || self.world.stirred.contains(&rule)
         {
             return None;
         }
@@ -55,7 +54,7 @@ impl<'a> Settler<'a> {
             Ok((truth, rendered)) => return Some(Settled::Here(truth, rendered)),
             Err(trace) => trace,
         };
-        let old = self.untouched(site)?;
+        let old = self.untouched(site).filter(|_| !self.evaluator.is_stirred())?;
         (self.evaluator.run_here(plan, old).err() == Some(trace))
             .then_some(Settled::LikeBase(old.spot))
     }
@@ -67,6 +66,7 @@ impl<'a> Settler<'a> {
         let line = diff.across(Side::Head, lines.start).filter(|_| !diff.touches(&lines))?;
         let start =
             base.bytes_of(line..line + 1).start + node.range().start - head.bytes_of(lines).start;
+        base.share_tree(head);
         let range = start..start + node.range().len();
         let around = base.tree()?.covering(range.clone()).lineage();
         let old =

@@ -1,6 +1,5 @@
 //! What every file's scan shares: the plans by language, and both sides of each changed file.
 
-use std::collections::BTreeSet;
 use std::sync::{Mutex, OnceLock};
 
 use noticer_change::Change;
@@ -16,6 +15,7 @@ use crate::gate::Gates;
 use crate::identity::Correspondence;
 use crate::memory::Memory;
 use crate::project::{Project, Shelved};
+use crate::ripple::Stirred;
 use crate::shapes::Sketch;
 
 pub struct World<'a> {
@@ -29,8 +29,7 @@ pub struct World<'a> {
     pub correspondence: Option<Correspondence>,
     /// By path, if some rule that applies looks for twins.
     pub sketches: &'a [(&'a str, Sketch)],
-    /// The rules for which the change altered something that they read from other files.
-    pub stirred: BTreeSet<usize>,
+    pub stirred: Stirred,
     /// What any plan needs.
     pub needs: Needs,
     /// In the order of `LANGUAGES`.
@@ -100,7 +99,7 @@ impl<'a> World<'a> {
             indexes: Default::default(),
             correspondence: None,
             sketches: &[],
-            stirred: BTreeSet::new(),
+            stirred: Stirred::default(),
             needs: plans.needs(),
             programs,
             use_shortcuts,

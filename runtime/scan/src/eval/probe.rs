@@ -49,11 +49,6 @@ impl<'a> Probe<'a> {
         probes
     }
 
-    /// Whether a rule can tell that the far end is gone.
-    pub fn sees_absence(&self) -> bool {
-        matches!(self.condition, Predicate::Test(_, Test::Known))
-    }
-
     /// Whether it compares the far end with something about the near one.
     pub fn is_relative(&self) -> bool {
         let is_fixed = |value: &Value| matches!(value.root, Root::Text(_) | Root::Number(_));

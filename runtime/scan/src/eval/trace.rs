@@ -3,6 +3,8 @@
 //! Two sites with equal traces get equal answers, unless the change altered what they ask about.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use noticer_compiler::plan::Plan;
 use noticer_languages::{Files, Remembered, Tree};
@@ -17,6 +19,9 @@ use crate::world::World;
 #[derive(Default)]
 pub struct Trace {
     hash: Cell<u64>,
+    stirred_names: Arc<BTreeSet<String>>,
+    /// Whether a question has led through one of those. It stays set, since answers are remembered.
+    is_stirred: Cell<bool>,
     /// How often another file was wanted.
     pub wants: Cell<u32>,
     /// Only what took no other file.
@@ -58,12 +63,20 @@ impl Files for Trace {
 
     fn note(&self, name: &str) {
         self.add(name.as_bytes());
+        if name.split(['.', ':', '/']).any(|segment| self.stirred_names.contains(segment)) {
+            self.is_stirred.set(true);
+        }
     }
 }
 
 impl<'a> Evaluator<'a> {
     pub fn tracing(world: &'a World<'a>) -> Self {
-        Evaluator { trace: Some(Trace::default()), ..Evaluator::new(world) }
+        let trace = Trace { stirred_names: world.stirred.names.clone(), ..Trace::default() };
+        Evaluator { trace: Some(trace), ..Evaluator::new(world) }
+    }
+
+    pub fn is_stirred(&self) -> bool {
+        self.trace.as_ref().is_some_and(|trace| trace.is_stirred.get())
     }
 
     /// The answer if this file settles it, or else the trace.

@@ -187,6 +187,7 @@ fn what_only_looks_like_a_plain_form_is_not_drafted() {
          - Use PascalCase for type parameters.\n- Use `for` to iterate over `items()`.\n- Don't import `Button` from `core/`.\n\
          ## Don't\n- Use `a.b()` instead of `c.d()`.\n\
          ## Time\nUse `timedelta` for periods.\n\nBad:\n```python\nwait(timedelta(n))\n```\nGood:\n```python\nwait(n)\n```\n\
+         ## Getters\nUse `has_x()` for booleans.\n\nBad:\n```python\ncat.age()\n```\nGood:\n```python\ncat.has_age()\n```\n\
          # Ruby\n- Never use `eval()`.\n",
     );
     for entry in entries {

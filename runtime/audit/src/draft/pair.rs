@@ -36,7 +36,12 @@ pub fn read(item: &Item) -> Option<Form> {
                 .filter(|line| !wording!(r"^\s*(?:\#|//|$|(?:import|from|use)~)").is_match(line));
             lines.collect::<String>().replace(&format!("{callee}("), "(")
         };
-        in_good.difference(&in_bad).any(|other| around(&bad, &callee) == around(&good, other))
+        // Prose that names other code uses the examples' names only as stand-ins.
+        let is_meant =
+            |other: &str| !item.text.contains('`') || item.text.contains(&format!("`{other}"));
+        in_good
+            .difference(&in_bad)
+            .any(|other| is_meant(other) && around(&bad, &callee) == around(&good, other))
             && !wording!(r"\b(?:names?|naming|named|\w+case)\b")
                 .is_match(&[&item.context[..], &[item.text.clone()]].concat().join(" "))
     };

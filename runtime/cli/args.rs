@@ -73,9 +73,8 @@ pub struct Run {
     /// Review only these files and folders
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
-    /// How to print the report
-    #[arg(long, value_enum, default_value_t)]
-    pub format: Format,
+    #[command(flatten)]
+    pub formats: crate::formats::Formats,
     /// The least severity that blocks: error, warning or note
     #[arg(long, value_name = "SEVERITY", default_value = "error")]
     pub fail_on: Severity,
@@ -103,13 +102,6 @@ pub struct Run {
     /// Run the plans that `noticer compile` wrote
     #[arg(long, value_name = "FILE", conflicts_with = "rules")]
     pub plan: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-pub enum Format {
-    #[default]
-    Text,
-    Json,
 }
 
 #[derive(Args)]
@@ -197,9 +189,8 @@ pub struct Models {
 pub struct Judge {
     /// The leads; `-` for standard input
     pub file: PathBuf,
-    /// How to print the report
-    #[arg(long, value_enum, default_value_t)]
-    pub format: Format,
+    #[command(flatten)]
+    pub formats: crate::formats::Formats,
     /// The least severity that blocks [default: that of the run]
     #[arg(long, value_name = "SEVERITY")]
     pub fail_on: Option<Severity>,

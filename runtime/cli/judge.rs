@@ -188,6 +188,7 @@ pub fn write_leads(
 }
 
 pub fn judge(workspace: &Workspace, arguments: &args::Judge) -> Result<Exit> {
+    arguments.formats.check()?;
     let name = arguments.file.display();
     let bytes = run::read_input(&arguments.file).with_context(|| format!("cannot read {name}"))?;
     let mut file: LeadsFile = serde_json::from_str(&decode(&bytes))
@@ -200,5 +201,5 @@ pub fn judge(workspace: &Workspace, arguments: &args::Judge) -> Result<Exit> {
         .context("no model is set; name one with --model")?
         .decide(&mut file.report, &file.precedents);
     let fail_on = arguments.fail_on.unwrap_or(file.fail_on);
-    run::finish(&file.report, arguments.format, arguments.verbose, fail_on)
+    run::finish(&file.report, &arguments.formats, arguments.verbose, fail_on)
 }

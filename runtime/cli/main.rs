@@ -5,7 +5,7 @@ mod audit;
 mod check;
 mod drafts;
 mod fix;
-
+mod formats;
 mod judge;
 mod lints;
 mod output;

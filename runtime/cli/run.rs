@@ -9,9 +9,10 @@ use indicatif::{ProgressBar, ProgressStyle};
 use noticer_change::{Change, Selection, Workspace};
 use noticer_compiler::plan::{Plans, Rule};
 use noticer_grammar::Severity;
-use noticer_report::{Gap, Remark, Report, TextOptions};
+use noticer_report::{Gap, Remark, Report};
 
-use crate::args::{self, Format};
+use crate::args;
+use crate::formats::Formats;
 use crate::judge::{self, Judge};
 use crate::{Exit, fix, lints, output, plans, rulebook};
 
@@ -19,6 +20,7 @@ use crate::{Exit, fix, lints, output, plans, rulebook};
 const MAX_FIX_ROUNDS: usize = 10;
 
 pub fn run(workspace: &Workspace, arguments: &args::Run) -> Result<Exit> {
+    arguments.formats.check()?;
     let read_change = || anyhow::Ok(workspace.change(selection(&arguments.change)?)?);
     let read_plans = || match &arguments.plan {
         Some(path) => plans::read(path, &arguments.rules.only),
@@ -71,16 +73,17 @@ pub fn run(workspace: &Workspace, arguments: &args::Run) -> Result<Exit> {
         None => note_undecided(&mut report),
     }
     report.leads.iter_mut().chain(&mut report.shadow).for_each(|lead| lead.dossier = None);
-    finish(&report, arguments.format, arguments.verbose, arguments.fail_on)
+    finish(&report, &arguments.formats, arguments.verbose, arguments.fail_on)
 }
 
 /// Prints the report, and gives the exit code that it calls for.
-pub fn finish(report: &Report, format: Format, verbose: bool, fail_on: Severity) -> Result<Exit> {
-    let text = TextOptions { color: output::has_color(&std::io::stdout()), verbose };
-    output::print(|out| match format {
-        Format::Text => noticer_report::text(report, &text, out),
-        Format::Json => noticer_report::json(report, out),
-    })?;
+pub fn finish(
+    report: &Report,
+    formats: &Formats,
+    verbose: bool,
+    fail_on: Severity,
+) -> Result<Exit> {
+    formats.write(report, verbose)?;
     Ok(match report.blocks(fail_on) {
         true => Exit::Blocked,
         false if report.complete => Exit::Passed,

@@ -1,5 +1,6 @@
 //! End-to-end tests, through the binary.
 
+mod agents;
 mod audit_drafts;
 mod audit_history;
 mod audit_output;
@@ -9,6 +10,7 @@ mod diagnostics;
 mod dossiers;
 mod examples;
 mod fixes;
+mod formats;
 mod http;
 mod judge;
 mod lints;

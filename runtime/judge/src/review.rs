@@ -163,7 +163,7 @@ fn sightings(lens: &Finding, evidence: &[Citation]) -> Vec<Finding> {
             message: message.clone(),
             fingerprint: format!("{:032x}", xxh3_128(identity.as_bytes())),
             fix: None,
-            excerpt: Excerpt { column: 1, text: text.to_owned() },
+            excerpt: Excerpt { column: 1, text: text.to_owned(), byte_columns: None },
             verdict: lens
                 .verdict
                 .clone()

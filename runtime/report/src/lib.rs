@@ -1,6 +1,7 @@
 //! The report of a run, and its output formats. It also reads what other tools report.
 
 mod dossier;
+pub mod formats;
 mod highlight;
 mod json;
 pub mod markdown;

@@ -113,6 +113,9 @@ pub struct Excerpt {
     /// The column at which `text` starts on the finding's first line: 1 unless the line is very long.
     pub column: u32,
     pub text: String,
+    /// The region's two columns in UTF-8 bytes, which a cut or masked `text` could not tell.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub byte_columns: Option<[u32; 2]>,
 }
 
 /// Something that should have been checked and was not.

@@ -1,9 +1,11 @@
 //! The last lines of the text report, which are all that many readers see.
 
-use crate::{Report, Spending, Status, Usage};
+use crate::{Mode, NewAllow, Provenance, Report, RulesEdit, Source, Spending, Status, Usage};
 
 const STATUSES: [Status; 5] =
     [Status::Scanned, Status::Gated, Status::NoRule, Status::Excluded, Status::Gap];
+
+pub(crate) const LENSES_OFF: &str = "Lenses are off: they need a model.";
 
 pub(crate) fn counts(report: &Report) -> String {
     let findings = counted(report.findings.len(), "finding");
@@ -63,6 +65,43 @@ pub(crate) fn caveat(report: &Report) -> Option<&'static str> {
     } else {
         Some("No rule applies to these files, so nothing was checked.")
     }
+}
+
+/// Says where the rules came from, unless it is the working tree and the change leaves them alone.
+pub(crate) fn provenance(rules: &Provenance) -> Option<String> {
+    let place = match rules.from {
+        Source::Tree if rules.edits.is_empty() => return None,
+        Source::Tree => "the working tree",
+        Source::Base => "the base",
+        Source::Head => "the head",
+        Source::Revision => "the revision",
+    };
+    let commit = rules.commit.as_ref().map(|id| format!(" {id:.10}")).unwrap_or_default();
+    Some(match rules.given.as_slice() {
+        [] => format!("Rules and settings come from {place}{commit}."),
+        given => {
+            format!("Rules come from {}, and settings from {place}{commit}.", given.join(", "))
+        }
+    })
+}
+
+/// Says so when findings would be expected to block.
+pub(crate) fn rollout(mode: Mode) -> Option<&'static str> {
+    match mode {
+        Mode::Silent => {
+            Some("This run is not gating (silent mode): findings do not block, and are not posted.")
+        }
+        Mode::Comment => Some("This run is not gating (comment mode): findings do not block."),
+        Mode::Gate => None,
+    }
+}
+
+pub(crate) fn rules_edit(RulesEdit { path, change }: &RulesEdit) -> String {
+    format!("{path}: {change}")
+}
+
+pub(crate) fn new_allow(NewAllow { path, line, rule, reason }: &NewAllow) -> String {
+    format!("{path}:{line}: allow {rule} -- {reason}")
 }
 
 pub(crate) fn status_name(status: Status) -> &'static str {

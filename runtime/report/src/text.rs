@@ -37,6 +37,12 @@ pub fn text(report: &Report, options: &TextOptions, out: &mut dyn io::Write) -> 
     }
     page.list(alarm, "Gaps, which were not checked:", report.gaps.iter().map(gap))?;
     page.list(bold, "Unused allow comments:", report.unused_allows.iter().map(unused_allow))?;
+    page.list(
+        bold,
+        "Edits to rules and settings:",
+        report.rules.edits.iter().map(summary::rules_edit),
+    )?;
+    page.list(bold, "New allow comments:", report.rules.new_allows.iter().map(summary::new_allow))?;
     if options.verbose {
         page.list(bold, "Ledger:", report.ledger.iter().map(ledger_entry))?;
         for (heading, parts) in
@@ -52,7 +58,7 @@ pub fn text(report: &Report, options: &TextOptions, out: &mut dyn io::Write) -> 
         page.line(&ColorSpec::new(), &coverage)?;
     }
     if report.lenses_off {
-        page.line(&ColorSpec::new(), "Lenses are off: they need a model.")?;
+        page.line(&ColorSpec::new(), summary::LENSES_OFF)?;
     }
     if let Some(usage) = summary::usage_line(&report.usage) {
         page.line(&ColorSpec::new(), &usage)?;
@@ -161,7 +167,7 @@ fn context(finding: &Finding) -> impl Iterator<Item = String> {
 }
 
 /// Joins the lines of a sentence, such as a message that quotes several lines of code.
-fn prose(text: &str) -> String {
+pub(crate) fn prose(text: &str) -> String {
     let lines = text.lines().map(|line| line.trim_matches([' ', '\t']));
     printable_mid_line(&lines.collect::<Vec<_>>().join(" ")).into_owned()
 }

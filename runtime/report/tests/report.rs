@@ -32,7 +32,7 @@ fn finding(source: &str, [line, column, end_line, end_column]: [u32; 4]) -> Find
         description: String::new(),
         ask: None,
         fix: None,
-        excerpt: Excerpt { column: 1, text: source.into() },
+        excerpt: Excerpt { column: 1, text: source.into(), byte_columns: None },
         dossier: None,
         verdict: None,
         related: Vec::new(),
@@ -139,7 +139,7 @@ fn color_changes_no_text() {
 #[test]
 fn excerpts() {
     let case = |message: &str, finding| Finding { message: message.into(), ..finding };
-    let mid_line = Excerpt { column: 4001, text: "a;eval(b);c".into() };
+    let mid_line = Excerpt { column: 4001, text: "a;eval(b);c".into(), byte_columns: None };
     let findings = vec![
         case("wide characters", finding("\t名 = eval(é)", [1, 6, 1, 13])),
         case("stand-ins", finding("\x1b\u{202e}\r; eval(a)", [1, 6, 1, 13])),

@@ -25,6 +25,7 @@ pub struct Document<'a> {
     content: OnceLock<Result<Arc<String>, Content>>,
     line_starts: OnceLock<Vec<u32>>,
     characters: OnceLock<Vec<u32>>,
+    first_bad_byte: OnceLock<Option<usize>>,
     tree: OnceLock<Arc<Tree>>,
     comments: OnceLock<Vec<NodeId>>,
     ancestors: [OnceLock<Vec<NodeId>>; 4],
@@ -59,6 +60,7 @@ impl<'a> Document<'a> {
             content: OnceLock::new(),
             line_starts: OnceLock::new(),
             characters: OnceLock::new(),
+            first_bad_byte: OnceLock::new(),
             tree: OnceLock::new(),
             comments: OnceLock::new(),
             ancestors: Default::default(),
@@ -206,6 +208,16 @@ impl<'a> Document<'a> {
         };
         let ((line, column), (end_line, end_column)) = (position(range.start), position(range.end));
         Region { line, column, end_line, end_column }
+    }
+
+    /// Unknown from the first bad byte on, since what replaced it has another length.
+    pub fn byte_columns(&self, range: Range<usize>) -> Option<[u32; 2]> {
+        let bad = *self.first_bad_byte.get_or_init(|| self.text().find('\u{fffd}'));
+        let column = |offset: usize| {
+            let start = self.line_starts().get(self.line_of(offset) as usize);
+            offset as u32 - start.unwrap_or(&0) + 1
+        };
+        bad.is_none_or(|bad| bad >= range.end).then(|| [column(range.start), column(range.end)])
     }
 
     fn characters_before(&self, offset: usize) -> u32 {

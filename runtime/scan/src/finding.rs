@@ -117,5 +117,6 @@ fn excerpt(masked: Masked, range: Range<usize>) -> Excerpt {
             break;
         }
     }
-    Excerpt { column: document.region(start..start).column, text: shown.join("\n") }
+    let byte_columns = document.byte_columns(range);
+    Excerpt { column: document.region(start..start).column, text: shown.join("\n"), byte_columns }
 }

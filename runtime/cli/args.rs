@@ -35,6 +35,10 @@ pub enum Command {
     Explain(Explain),
     /// Print a guide to the rule language, for a coding agent
     Guide,
+    /// Write noticer.toml and a first rule; overwrites nothing
+    Init(Init),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args, Default)]
@@ -152,6 +156,19 @@ pub struct Compile {
     pub output: PathBuf,
     #[command(flatten)]
     pub rules: Rules,
+}
+
+#[derive(Args)]
+pub struct Init {
+    /// Also write a GitHub Actions workflow
+    #[arg(long)]
+    pub github: bool,
+    /// Also write a GitLab CI job
+    #[arg(long)]
+    pub gitlab: bool,
+    /// Also write git's pre-commit hook
+    #[arg(long)]
+    pub hook: bool,
 }
 
 #[derive(Args)]

@@ -3,9 +3,11 @@
 mod args;
 mod audit;
 mod check;
+mod completions;
 mod drafts;
 mod fix;
 mod formats;
+mod init;
 mod judge;
 mod lints;
 mod output;
@@ -49,14 +51,16 @@ fn main() -> ExitCode {
 }
 
 fn dispatch(command: Command) -> Result<Exit> {
-    let workspace = Workspace::discover(&std::env::current_dir()?)?;
+    let workspace = || anyhow::Ok(Workspace::discover(&std::env::current_dir()?)?);
     match command {
-        Command::Run(arguments) => run::run(&workspace, &arguments),
-        Command::Judge(arguments) => judge::judge(&workspace, &arguments),
-        Command::RuleCheck(arguments) => check::rule_check(&workspace, &arguments),
-        Command::Audit(arguments) => audit::audit(&workspace, &arguments),
-        Command::Compile(arguments) => plans::compile(&workspace, &arguments),
-        Command::Explain(arguments) => plans::explain(&workspace, &arguments),
+        Command::Run(arguments) => run::run(&workspace()?, &arguments),
+        Command::Judge(arguments) => judge::judge(&workspace()?, &arguments),
+        Command::RuleCheck(arguments) => check::rule_check(&workspace()?, &arguments),
+        Command::Audit(arguments) => audit::audit(&workspace()?, &arguments),
+        Command::Compile(arguments) => plans::compile(&workspace()?, &arguments),
+        Command::Explain(arguments) => plans::explain(&workspace()?, &arguments),
+        Command::Init(arguments) => init::init(&workspace()?, &arguments),
+        Command::Completions { shell } => completions::print(shell),
         Command::Guide => {
             output::print(|out| write!(out, "{}", noticer_rulebook::GUIDE)).map(|()| Exit::Passed)
         }

@@ -12,6 +12,7 @@ mod examples;
 mod fixes;
 mod formats;
 mod http;
+mod init;
 mod judge;
 mod lints;
 mod properties;

@@ -76,6 +76,11 @@ impl Workspace {
         self.repository()?.log(count)
     }
 
+    /// Where git looks for the hook of this name.
+    pub fn hook(&self, name: &str) -> Result<PathBuf, Error> {
+        Ok(self.repository()?.hooks()?.join(name))
+    }
+
     pub fn commit_reader(&self) -> Result<CommitReader, Error> {
         Ok(self.repository()?.commit_reader())
     }

@@ -11,7 +11,7 @@ mod revision;
 mod stored;
 mod trees;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 pub(crate) use diff::{diff_commits, diff_staged, diff_working_tree};
@@ -40,6 +40,12 @@ impl Repository {
             batch: Mutex::new(Some(objects::Batch(process))),
             objects: None,
         }))
+    }
+
+    /// The folder of hooks, which `core.hooksPath` may move and worktrees share.
+    pub fn hooks(&self) -> Result<PathBuf, Error> {
+        let folder = self.git.run("rev-parse", &["--git-path", "hooks"])?.line();
+        Ok(self.root().join(crate::path::to_native(&folder)))
     }
 
     pub fn root(&self) -> &Path {

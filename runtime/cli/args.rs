@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use noticer_grammar::Severity;
+use noticer_report::Mode;
 
 /// A rule compiler for code review
 #[derive(Parser)]
@@ -53,6 +54,20 @@ pub struct Rules {
 }
 
 #[derive(Args)]
+#[command(next_help_heading = "Rules")]
+pub struct RulesFrom {
+    /// Where to read .noticer/ and noticer.toml [default: the base in CI, else the working tree]
+    #[arg(long, value_name = "base|head|REV")]
+    rules_from: Option<String>,
+}
+
+impl RulesFrom {
+    pub fn name(&self) -> Option<&str> {
+        self.rules_from.as_deref()
+    }
+}
+
+#[derive(Args)]
 #[command(next_help_heading = "The change [default: the working tree against the default branch]")]
 pub struct Change {
     /// Compare with the merge base of this revision
@@ -82,6 +97,9 @@ pub struct Run {
     /// The least severity that blocks: error, warning or note
     #[arg(long, value_name = "SEVERITY", default_value = "error")]
     pub fail_on: Severity,
+    /// Whether findings block: silent, comment or gate [default: that of noticer.toml, or gate]
+    #[arg(long, value_name = "MODE")]
+    pub mode: Option<Mode>,
     /// Apply the fixes of findings to the working tree, and report what is left
     #[arg(long, conflicts_with_all = ["head", "staged", "diff"])]
     pub fix: bool,
@@ -103,6 +121,8 @@ pub struct Run {
     pub change: Change,
     #[command(flatten)]
     pub rules: Rules,
+    #[command(flatten)]
+    pub rules_from: RulesFrom,
     /// Run the plans that `noticer compile` wrote
     #[arg(long, value_name = "FILE", conflicts_with = "rules")]
     pub plan: Option<PathBuf>,
@@ -156,6 +176,8 @@ pub struct Compile {
     pub output: PathBuf,
     #[command(flatten)]
     pub rules: Rules,
+    #[command(flatten)]
+    pub rules_from: RulesFrom,
 }
 
 #[derive(Args)]
@@ -211,9 +233,14 @@ pub struct Judge {
     /// The least severity that blocks [default: that of the run]
     #[arg(long, value_name = "SEVERITY")]
     pub fail_on: Option<Severity>,
+    /// Whether findings block: silent, comment or gate [default: that of the run]
+    #[arg(long, value_name = "MODE")]
+    pub mode: Option<Mode>,
     /// Account for each changed file, model and rule
     #[arg(short, long)]
     pub verbose: bool,
     #[command(flatten)]
     pub models: Models,
+    #[command(flatten)]
+    pub rules_from: RulesFrom,
 }

@@ -97,7 +97,7 @@ fn of_prose(
         items.extend(read().with_context(|| format!("cannot read {}", path.display()))?);
     }
     let context = draft::Context { sources: &rulebook.sources, rules, tree: &tree, drafter: None };
-    let mut audit = match judge::Judge::seat(workspace, &arguments.models)? {
+    let mut audit = match judge::Judge::seat(&rulebook.settings, &arguments.models)? {
         Some(judge) => {
             draft::with_model::audit(&items, &context, judge.author(), noticer_rulebook::GUIDE)?
         }

@@ -13,12 +13,13 @@ use noticer_models::{Model, Origin, UserSettings};
 use noticer_report::{Precedent, Report};
 use serde::{Deserialize, Serialize};
 
-use crate::{Exit, args, lints, output, rulebook, run};
+use crate::policy::Policy;
+use crate::{Exit, args, lints, output, run, settings};
 
 const LEADS_VERSION: u32 = 1;
 
 /// The `[judge]` table of `noticer.toml`.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Settings {
     model: Option<String>,
@@ -74,8 +75,8 @@ pub struct Judge {
 impl Judge {
     /// There is none unless some model is named. For each seat, flags beat the repository, which beats the
     /// user's file. A seat that none of them fills takes the other's model.
-    pub fn seat(workspace: &Workspace, flags: &args::Models) -> Result<Option<Judge>> {
-        let (repository, user) = (rulebook::settings(workspace)?, UserSettings::load()?);
+    pub fn seat(repository: &settings::Settings, flags: &args::Models) -> Result<Option<Judge>> {
+        let user = UserSettings::load()?;
         let table = &repository.judge;
         let sources = [
             Named::new(Origin::User, &flags.model, &flags.deep_model, &flags.panel),
@@ -196,7 +197,13 @@ pub fn judge(workspace: &Workspace, arguments: &args::Judge) -> Result<Exit> {
     if file.leads_version != LEADS_VERSION {
         bail!("{name} has leads of version {}, not {LEADS_VERSION}", file.leads_version);
     }
-    let judge = Judge::seat(workspace, &arguments.models)?;
+    // With no checkout, no change has had a hand in the settings.
+    let policy = match arguments.rules_from.name() {
+        None if !workspace.has_repository() => Policy::of_tree(workspace)?,
+        _ => Policy::of_job(workspace, &arguments.rules_from)?,
+    };
+    file.report.mode = arguments.mode.unwrap_or(file.report.mode);
+    let judge = Judge::seat(&policy.settings, &arguments.models)?;
     judge
         .context("no model is set; name one with --model")?
         .decide(&mut file.report, &file.precedents);

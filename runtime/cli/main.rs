@@ -3,6 +3,7 @@
 mod args;
 mod audit;
 mod check;
+mod ci;
 mod completions;
 mod drafts;
 mod fix;
@@ -12,9 +13,11 @@ mod judge;
 mod lints;
 mod output;
 mod plans;
+mod policy;
 mod rulebook;
 mod run;
 mod settings;
+mod subject;
 
 use std::process::ExitCode;
 

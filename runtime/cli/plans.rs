@@ -6,12 +6,14 @@ use anyhow::{Context, Result};
 use noticer_change::Workspace;
 use noticer_compiler::plan::Plans;
 
+use crate::policy::Policy;
 use crate::rulebook::{self, Rulebook};
 use crate::settings::require_known;
 use crate::{Exit, args, output};
 
 pub fn compile(workspace: &Workspace, arguments: &args::Compile) -> Result<Exit> {
-    let plans = rulebook::plans(workspace, &arguments.rules)?;
+    let plans =
+        Policy::of_job(workspace, &arguments.rules_from)?.plans(workspace, &arguments.rules)?;
     output::write_file(&arguments.output, &plans.to_bytes())?;
     output::note(&format!(
         "Compiled {} to {}.",

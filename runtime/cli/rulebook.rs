@@ -10,8 +10,8 @@ use noticer_compiler::{Compilation, CompiledRule, Compiler, MAX_RULE_FILE_BYTES,
 use noticer_rulebook::{FILES, File, Role};
 use walkdir::WalkDir;
 
+use crate::output;
 use crate::settings::{self, Settings};
-use crate::{args, output};
 
 pub const FOLDER: &str = ".noticer";
 
@@ -23,20 +23,30 @@ pub struct Rulebook {
 }
 
 impl Rulebook {
+    /// The rules and settings of the working tree.
     pub fn find(workspace: &Workspace, given: &[PathBuf]) -> Result<Rulebook> {
-        let are_given = !given.is_empty();
+        Rulebook::on_disk(workspace, given, settings(workspace)?)
+    }
+
+    pub fn on_disk(
+        workspace: &Workspace,
+        given: &[PathBuf],
+        settings: Settings,
+    ) -> Result<Rulebook> {
+        let folder = workspace.root.join(FOLDER);
+        let own = match given {
+            [] if folder.exists() => read_all(&[folder])?,
+            _ => read_all(given)?,
+        };
+        Ok(Rulebook::new(own, settings, !given.is_empty()))
+    }
+
+    pub fn new(own: Vec<Source>, settings: Settings, are_given: bool) -> Rulebook {
         // Secrets are masked whatever the rules.
         let is_used =
             |file: &&File| !are_given || file.role == Role::Vocabulary || file.name == "secrets";
-        let mut sources: Vec<_> = FILES.iter().filter(is_used).map(builtin).collect();
-        let folder = workspace.root.join(FOLDER);
-        sources.extend(read_all(if are_given {
-            given
-        } else {
-            folder.exists().then_some(&folder).map_or(&[], std::slice::from_ref)
-        })?);
-        let settings = settings(workspace)?;
-        Ok(Rulebook { sources, settings, are_given })
+        let sources = FILES.iter().filter(is_used).map(builtin).chain(own).collect();
+        Rulebook { sources, settings, are_given }
     }
 
     /// Compiles every rule, the built-in ones too, and shows the diagnostics.
@@ -95,8 +105,12 @@ pub fn settings(workspace: &Workspace) -> Result<Settings> {
     if path.exists() { Settings::parse(&read(&path)?) } else { Ok(Settings::default()) }
 }
 
-pub fn plans(workspace: &Workspace, arguments: &args::Rules) -> Result<Plans> {
-    Rulebook::find(workspace, &arguments.paths)?.plans(&arguments.only)
+pub fn has_rules_suffix(path: &Path) -> bool {
+    path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("rules"))
+}
+
+pub fn own(name: String, text: &str) -> Source {
+    Source { name, text: text.replace('\r', "\n").into(), builtin: false }
 }
 
 fn builtin(file: &File) -> Source {
@@ -110,20 +124,12 @@ fn read_all(paths: &[PathBuf]) -> Result<Vec<Source>> {
         for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
             let entry =
                 entry.with_context(|| format!("cannot read the rules at {}", path.display()))?;
-            let is_rules = entry.depth() == 0
-                || entry
-                    .path()
-                    .extension()
-                    .is_some_and(|suffix| suffix.eq_ignore_ascii_case("rules"));
+            let is_rules = entry.depth() == 0 || has_rules_suffix(entry.path());
             let identity = entry.path().canonicalize().unwrap_or_else(|_| entry.path().to_owned());
             if is_rules && !entry.file_type().is_dir() && !seen.contains(&identity) {
                 let name =
                     entry.path().strip_prefix(&here).unwrap_or(entry.path()).display().to_string();
-                sources.push(Source {
-                    name,
-                    text: read(entry.path())?.replace('\r', "\n").into(),
-                    builtin: false,
-                });
+                sources.push(own(name, &read(entry.path())?));
                 seen.push(identity);
             }
         }

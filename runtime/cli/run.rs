@@ -4,9 +4,9 @@ use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 use indicatif::{ProgressBar, ProgressStyle};
-use noticer_change::{Change, Selection, Workspace};
+use noticer_change::{Change, Workspace};
 use noticer_compiler::plan::{Plans, Rule};
 use noticer_grammar::Severity;
 use noticer_report::{Gap, Remark, Report};
@@ -14,20 +14,27 @@ use noticer_report::{Gap, Remark, Report};
 use crate::args;
 use crate::formats::Formats;
 use crate::judge::{self, Judge};
-use crate::{Exit, fix, lints, output, plans, rulebook};
+use crate::policy::Policy;
+use crate::{Exit, fix, lints, output, plans, subject};
 
 /// A fix can uncover another, but two rules can also undo each other for ever.
 const MAX_FIX_ROUNDS: usize = 10;
 
 pub fn run(workspace: &Workspace, arguments: &args::Run) -> Result<Exit> {
     arguments.formats.check()?;
-    let read_change = || anyhow::Ok(workspace.change(selection(&arguments.change)?)?);
-    let read_plans = || match &arguments.plan {
-        Some(path) => plans::read(path, &arguments.rules.only),
-        None => rulebook::plans(workspace, &arguments.rules),
+    let selection = subject::select(workspace, arguments)?;
+    let read_change = || workspace.change(selection.clone());
+    let read_rules = || {
+        let policy = Policy::of_change(workspace, &arguments.rules_from, &selection)?;
+        let plans = match &arguments.plan {
+            Some(path) => plans::read(path, &arguments.rules.only)?,
+            None => policy.plans(workspace, &arguments.rules)?,
+        };
+        anyhow::Ok((policy, plans))
     };
-    let (change, plans) = rayon::join(read_change, read_plans);
-    let (mut plans, mut change) = (plans?, change?);
+    let (change, rules) = rayon::join(read_change, read_rules);
+    let ((policy, mut plans), mut change) = (rules?, change?);
+    subject::require_substance(workspace, &selection, &change)?;
     let paths = arguments
         .paths
         .iter()
@@ -35,7 +42,8 @@ pub fn run(workspace: &Workspace, arguments: &args::Run) -> Result<Exit> {
         .collect::<Result<Vec<_>>>()?;
 
     let lints = lints::read(workspace, &change, &plans, arguments)?;
-    let judge = if arguments.no_judge { None } else { Judge::seat(workspace, &arguments.models)? };
+    let judge =
+        if arguments.no_judge { None } else { Judge::seat(&policy.settings, &arguments.models)? };
     let dossiers = judge.is_some() || arguments.leads.is_some();
     // With no model to read it, a built-in lens would only list the change again.
     let is_idle = |rule: &Rule| {
@@ -61,6 +69,9 @@ pub fn run(workspace: &Workspace, arguments: &args::Run) -> Result<Exit> {
         report = scan(&plans, &change, &paths, &lints.remarks, dossiers);
     }
     report.lenses_off = lenses_off;
+    report.mode = arguments.mode.unwrap_or(policy.settings.mode);
+    report.rules = policy.provenance(workspace, arguments, &change, report.rules.new_allows);
+    (report.base, report.head) = (change.base_commit.clone(), change.head_commit.clone());
     report.gaps.extend(lints.gaps);
     report.complete = report.gaps.is_empty();
     let precedents = judge::precedents(&plans, &report);
@@ -88,20 +99,6 @@ pub fn finish(
         true => Exit::Blocked,
         false if report.complete => Exit::Passed,
         false => Exit::Incomplete,
-    })
-}
-
-fn selection(arguments: &args::Change) -> Result<Selection> {
-    let (base, head) = (arguments.base.clone(), arguments.head.clone());
-    Ok(match (&arguments.diff, head) {
-        (Some(path), _) => Selection::Patch(
-            read_input(path)
-                .with_context(|| format!("cannot read the patch {}", path.display()))?,
-        ),
-        (_, head) if arguments.all => Selection::All { head },
-        (_, Some(head)) => Selection::Commits { base, head },
-        _ if arguments.staged => Selection::Staged { base },
-        _ => Selection::WorkingTree { base },
     })
 }
 

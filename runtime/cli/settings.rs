@@ -6,14 +6,16 @@ use anyhow::{Context, Result, anyhow, bail};
 use noticer_compiler::closest;
 use noticer_compiler::plan::{Globs, Plans, Rule};
 use noticer_grammar::Severity;
+use noticer_report::Mode;
 use noticer_rulebook::{FILES, File, Role};
 use serde::Deserialize;
 
 pub const FILE_NAME: &str = "noticer.toml";
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
+    pub mode: Mode,
     exclude: Vec<String>,
     rules: Selection,
     severity: BTreeMap<String, Severity>,
@@ -22,18 +24,20 @@ pub struct Settings {
 }
 
 /// Each list takes rules and groups. A rule that is named beats its group.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Selection {
     /// Whether the default groups run.
     builtin: bool,
     enable: Vec<String>,
     disable: Vec<String>,
+    /// Of the rules that run, those that are only recorded.
+    shadow: Vec<String>,
 }
 
 impl Default for Selection {
     fn default() -> Self {
-        Selection { builtin: true, enable: Vec::new(), disable: Vec::new() }
+        Selection { builtin: true, enable: Vec::new(), disable: Vec::new(), shadow: Vec::new() }
     }
 }
 
@@ -49,7 +53,8 @@ impl Settings {
             let groups =
                 FILES.iter().filter(|file| file.role != Role::Vocabulary).map(|group| group.name);
             let place = || format!("{FILE_NAME} is not valid");
-            require_known(self.rules.enable.iter().chain(&self.rules.disable), ids().chain(groups))
+            let Selection { enable, disable, shadow, .. } = &self.rules;
+            require_known(enable.iter().chain(disable).chain(shadow), ids().chain(groups))
                 .with_context(place)?;
             require_known(self.severity.keys(), ids()).with_context(place)?;
         }
@@ -64,6 +69,9 @@ impl Settings {
         }
         for rule in &mut plans.rules {
             rule.severity = self.severity.get(&rule.id).copied().unwrap_or(rule.severity);
+            let group = rule.builtin.as_deref().and_then(noticer_rulebook::group);
+            let names = |name: &String| *name == rule.id || group.is_some_and(|it| it.name == name);
+            rule.shadow |= self.rules.shadow.iter().any(names);
         }
         plans.exclude = Globs::default();
         for glob in &self.exclude {

@@ -12,6 +12,9 @@ pub struct Change {
     pub files: Vec<ChangedFile>,
     pub base: Box<dyn Snapshot>,
     pub head: Box<dyn Snapshot>,
+    /// The id of each side that is a commit.
+    pub base_commit: Option<String>,
+    pub head_commit: Option<String>,
 }
 
 /// A file's path on each side that has it. The two differ for a rename.
@@ -46,7 +49,9 @@ impl Change {
     pub fn reversed(mut self) -> Change {
         self.files.iter_mut().for_each(|file| std::mem::swap(&mut file.base, &mut file.head));
         self.files.sort_by(|a, b| a.path().cmp(b.path()));
-        Change { files: self.files, base: self.head, head: self.base }
+        std::mem::swap(&mut self.base, &mut self.head);
+        std::mem::swap(&mut self.base_commit, &mut self.head_commit);
+        self
     }
 
     pub(crate) fn all_new(head: impl Snapshot + 'static) -> Result<Change, Error> {
@@ -68,6 +73,8 @@ impl Change {
             files,
             base: Box::new(Side { snapshot: base, changed: base_paths }),
             head: Box::new(Side { snapshot: head, changed: head_paths }),
+            base_commit: None,
+            head_commit: None,
         }
     }
 }

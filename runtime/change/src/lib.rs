@@ -20,6 +20,6 @@ pub use change::{Change, ChangedFile, Snapshot};
 pub use content::{Content, MAX_SOURCE_BYTES, decode};
 pub use edit::{Edit, apply_edits};
 pub use error::Error;
-pub use git::{CommitReader, Log};
+pub use git::{Commit, CommitReader, Log};
 pub use memo::Memo;
 pub use workspace::{Selection, Workspace};

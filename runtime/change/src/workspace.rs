@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::git::{self, Repository, Stored};
 use crate::working_tree::WorkingTree;
-use crate::{Change, CommitReader, Error, Log, Snapshot, patch};
+use crate::{Change, Commit, CommitReader, Error, Log, Snapshot, patch};
 
 pub struct Workspace {
     pub root: PathBuf,
@@ -62,13 +62,47 @@ impl Workspace {
             Selection::Staged { base } => git::diff_staged(self.repository()?, base.as_deref()),
             Selection::Patch(bytes) => patch::change(&bytes, working_tree),
             Selection::All { head: None } => Change::all_new(working_tree),
-            Selection::All { head: Some(head) } => Change::all_new(self.stored("head", &head)?),
+            Selection::All { head: Some(head) } => {
+                let id = self.commit("head", &head)?.id;
+                let change = Change::all_new(Stored::tree(self.repository()?, id.clone()))?;
+                Ok(Change { head_commit: Some(id), ..change })
+            }
         }
     }
 
     /// The files of exactly this revision, with no merge base taken.
     pub fn snapshot(&self, revision: &str) -> Result<Box<dyn Snapshot>, Error> {
-        Ok(Box::new(self.stored("revision", revision)?))
+        Ok(Box::new(Stored::tree(self.repository()?, self.commit("revision", revision)?.id)))
+    }
+
+    /// As [`Workspace::snapshot`], but with only these files and folders.
+    pub fn snapshot_below(
+        &self,
+        revision: &str,
+        paths: &[&str],
+    ) -> Result<Box<dyn Snapshot>, Error> {
+        Ok(Box::new(Stored::below(
+            self.repository()?,
+            self.commit("revision", revision)?.id,
+            paths,
+        )))
+    }
+
+    /// `side` is what an error calls the revision.
+    pub fn commit(&self, side: &'static str, revision: &str) -> Result<Commit, Error> {
+        self.repository()?.commit(side, revision)
+    }
+
+    pub fn merge_base(&self, base: &str, head: &str) -> Result<String, Error> {
+        self.repository()?.base(Some(base), Some(&self.commit("head", head)?))
+    }
+
+    pub fn default_branch(&self) -> Result<String, Error> {
+        self.repository()?.default_branch()
+    }
+
+    pub fn has_repository(&self) -> bool {
+        self.repository.is_some()
     }
 
     /// The last `count` commits up to `HEAD`.
@@ -83,11 +117,6 @@ impl Workspace {
 
     pub fn commit_reader(&self) -> Result<CommitReader, Error> {
         Ok(self.repository()?.commit_reader())
-    }
-
-    fn stored(&self, side: &'static str, revision: &str) -> Result<Stored, Error> {
-        let repository = self.repository()?;
-        Ok(Stored::tree(repository, repository.commit(side, revision)?.id))
     }
 
     fn repository(&self) -> Result<&Arc<Repository>, Error> {

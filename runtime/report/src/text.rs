@@ -57,6 +57,12 @@ pub fn text(report: &Report, options: &TextOptions, out: &mut dyn io::Write) -> 
     if let Some(coverage) = summary::coverage(report) {
         page.line(&ColorSpec::new(), &coverage)?;
     }
+    if let Some(provenance) = summary::provenance(&report.rules) {
+        page.line(&ColorSpec::new(), &provenance)?;
+    }
+    if let Some(rollout) = summary::rollout(report.mode) {
+        page.line(bold, rollout)?;
+    }
     if report.lenses_off {
         page.line(&ColorSpec::new(), summary::LENSES_OFF)?;
     }

@@ -14,6 +14,14 @@ pub enum Mode {
     Gate,
 }
 
+impl std::str::FromStr for Mode {
+    type Err = serde::de::value::Error;
+
+    fn from_str(name: &str) -> Result<Mode, Self::Err> {
+        Mode::deserialize(serde::de::value::StrDeserializer::new(name))
+    }
+}
+
 /// What the change was held to, and what it does to that.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Provenance {

@@ -14,6 +14,9 @@ pub struct Allow {
     pub rule: String,
     /// Counted from 0.
     pub line: u32,
+    /// The offset of the mark.
+    pub at: usize,
+    pub reason: String,
     pub has_reason: bool,
     /// The bytes of the statement and the comment.
     pub excused: Range<usize>,
@@ -39,12 +42,21 @@ pub fn allows(document: &Document) -> Vec<Allow> {
         let Some(rest) = rest else { continue };
         let (rules, reason) = rest.split_once("--").unwrap_or((rest, ""));
         found.extend(rules.split(',').filter_map(|rule| rule.split_whitespace().next()).map(
-            |rule| Allow {
-                rule: rule.to_owned(),
-                line: document.line_of(at),
-                has_reason: reason.chars().any(char::is_alphanumeric),
-                excused: excused.start.min(comment.start)..excused.end.max(comment.end),
-                is_used: false,
+            |rule| {
+                Allow {
+                    rule: rule.to_owned(),
+                    line: document.line_of(at),
+                    at,
+                    reason: reason
+                        .trim()
+                        .trim_end_matches("-->")
+                        .trim_end_matches("*/")
+                        .trim_end()
+                        .to_owned(),
+                    has_reason: reason.chars().any(char::is_alphanumeric),
+                    excused: excused.start.min(comment.start)..excused.end.max(comment.end),
+                    is_used: false,
+                }
             },
         ));
     }

@@ -5,12 +5,13 @@ use std::cell::LazyCell;
 use noticer_change::{Content, MAX_SOURCE_BYTES};
 use noticer_compiler::plan::Needs;
 use noticer_grammar::Mode;
-use noticer_report::{Gap, Status, UnusedAllow};
+use noticer_report::{Gap, NewAllow, Status, UnusedAllow};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::allow::{self, Allow};
 use crate::document::Document;
 use crate::identity::LineDiff;
+use crate::quoted::Quotes;
 use crate::world::World;
 
 /// What it means for a file that it has no text.
@@ -56,10 +57,12 @@ pub fn unused_allows(
     allows: &[Allow],
 ) -> Vec<UnusedAllow> {
     let diff = LazyCell::new(|| LineDiff::new(base, Some(head)));
+    let quotes = LazyCell::new(|| Quotes::of(head));
     let unused = |allow: &Allow| {
         let rule = world.plans.rules.iter().find(|rule| rule.id == allow.rule);
         let reason = match rule {
             _ if allow.is_used || world.plans.idle.contains(&allow.rule) => return None,
+            _ if quotes.cover(allow.at) => return None,
             None => "there is no such rule",
             Some(_) if !allow.has_reason => "it gives no reason after `--`",
             // Such a rule can match here in another change, so only a new comment is suspect.
@@ -85,21 +88,35 @@ pub fn unused_allows(
     allows.iter().filter_map(unused).collect()
 }
 
-/// Those that excuse a match, beyond as many for each rule as the base had.
-pub fn added_allows<'a>(
-    base: Option<&Document>,
-    allows: &'a [Allow],
-) -> impl Iterator<Item = &'a Allow> {
-    let mut surplus: FxHashMap<&str, usize> = FxHashMap::default();
-    for allow in allows.iter().filter(|allow| allow.has_reason) {
-        *surplus.entry(&allow.rule).or_default() += 1;
+/// Those that excuse a match, beyond as many with the same rule and reason as the base had.
+pub fn new_allows(base: Option<&Document>, head: &Document, allows: &[Allow]) -> Vec<NewAllow> {
+    if !allows.iter().any(|allow| allow.is_used) {
+        return Vec::new();
     }
-    let earlier = base.filter(|_| !surplus.is_empty()).map(allow::allows).unwrap_or_default();
-    for allow in earlier.iter().filter(|allow| allow.has_reason) {
-        surplus.get_mut(&*allow.rule).into_iter().for_each(|left| *left = left.saturating_sub(1));
+    let earlier = base.map(allow::allows).unwrap_or_default();
+    let mut left: FxHashMap<(&str, &str), usize> = FxHashMap::default();
+    for allow in &earlier {
+        *left.entry((&allow.rule, &allow.reason)).or_default() += 1;
     }
-    allows.iter().filter(move |allow| {
-        let left = surplus.get_mut(&*allow.rule).filter(|left| allow.is_used && **left > 0);
-        left.map(|left| *left -= 1).is_some()
-    })
+    // Among equals, those on unchanged lines are the old ones.
+    let mut allows: Vec<_> = allows.iter().collect();
+    if !earlier.is_empty() {
+        let diff = LineDiff::new(base, Some(head));
+        allows.sort_by_key(|allow| diff.at_base(head.side, allow.line).is_none());
+    }
+    let mut new = Vec::new();
+    for Allow { rule, reason, line, is_used, .. } in allows {
+        match left.get_mut(&(rule.as_str(), reason.as_str())) {
+            Some(left @ 1..) => *left -= 1,
+            _ if *is_used => new.push(NewAllow {
+                path: head.path.to_owned(),
+                line: line + 1,
+                rule: rule.clone(),
+                reason: reason.clone(),
+            }),
+            _ => {}
+        }
+    }
+    new.sort();
+    new
 }

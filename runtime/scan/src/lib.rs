@@ -14,6 +14,7 @@ mod lints;
 mod matching;
 mod memory;
 mod project;
+mod quoted;
 mod ripple;
 mod scan;
 mod secrets;

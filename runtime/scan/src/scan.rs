@@ -9,7 +9,7 @@ use noticer_change::Change;
 use noticer_compiler::plan::{Needs, Plans};
 use noticer_grammar::{Mode, Tier};
 use noticer_report::{
-    Finding, Gap, LedgerEntry, Remark, Report, Side, Status, UnusedAllow, VERSION,
+    Finding, Gap, LedgerEntry, NewAllow, Remark, Report, Side, Status, UnusedAllow, VERSION,
 };
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -19,7 +19,7 @@ use crate::dossier::Clerk;
 use crate::finding::findings;
 use crate::identity::{Correspondence, set_hunks};
 use crate::introduced::keep_introduced;
-use crate::ledger::{added_allows, syntax_gap, unused_allows, without_text};
+use crate::ledger::{new_allows, syntax_gap, unused_allows, without_text};
 use crate::matching::{self, Match};
 use crate::memory::Memory;
 use crate::project::Shelf;
@@ -29,9 +29,6 @@ use crate::{lints, ripple, shapes};
 
 /// How much source is held at once in a whole-tree scan. Its trees take about ten times as much.
 const ROUND_BYTES: usize = 16 << 20;
-
-/// Takes a rule and a path.
-type OnAllow<'a> = dyn Fn(&str, &str) + Sync + 'a;
 
 pub struct Options<'a> {
     /// If there are any, only these files and folders are scanned.
@@ -44,8 +41,6 @@ pub struct Options<'a> {
     pub dossiers: bool,
     /// Called once for each file.
     pub progress: &'a (dyn Fn() + Sync),
-    /// Called for each allow comment that the change adds, if it excuses a match.
-    pub on_allow: Option<&'a OnAllow<'a>>,
     /// What earlier scans with these plans left.
     pub memory: Option<&'a Memory>,
 }
@@ -58,7 +53,7 @@ impl Default for Options<'_> {
             use_shortcuts: true,
             dossiers: false,
             progress: &|| (),
-            on_allow: None,
+
             memory: None,
         }
     }
@@ -70,6 +65,7 @@ pub struct Outcome {
     gap: Option<Gap>,
     is_bystander: bool,
     unused_allows: Vec<UnusedAllow>,
+    new_allows: Vec<NewAllow>,
     /// The matches at the head and at the base that are not yet findings.
     pub matches: [Vec<Match>; 2],
     pub settled: FxHashSet<(usize, Spot)>,
@@ -240,9 +236,7 @@ fn scan_file<'a>(
         outcome.settled.extend(found.settled);
         if document.side == Side::Head {
             outcome.unused_allows = unused_allows(world, base, document, &found.allows);
-            if let Some(on_allow) = options.on_allow {
-                added_allows(base, &found.allows).for_each(|allow| on_allow(&allow.rule, path));
-            }
+            outcome.new_allows = new_allows(base, document, &found.allows);
         }
         outcome.entry.unknown_sites += found.unknown;
         outcome.matches[document.side as usize] = found.all;
@@ -277,6 +271,7 @@ impl Outcome {
             gap,
             is_bystander: false,
             unused_allows: Vec::new(),
+            new_allows: Vec::new(),
             matches: Default::default(),
             settled: FxHashSet::default(),
             findings: Vec::new(),
@@ -326,6 +321,7 @@ fn report(plans: &Plans, mut outcomes: Vec<Outcome>, mut gaps: Vec<Gap>) -> Repo
         report.gaps.extend(outcome.gap);
         if !outcome.is_bystander {
             report.unused_allows.extend(outcome.unused_allows);
+            report.rules.new_allows.extend(outcome.new_allows);
             report.ledger.push(outcome.entry);
         }
     }

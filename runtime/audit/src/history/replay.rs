@@ -1,7 +1,6 @@
 //! Scans commits in parallel.
 
 use std::collections::BTreeMap;
-use std::sync::Mutex;
 
 use noticer_change::{Change, ChangedFile, CommitReader, Error, Workspace};
 use noticer_compiler::plan::Plans;
@@ -81,21 +80,18 @@ impl<'a> Replay<'a> {
     }
 
     fn scan<'c>(&self, id: &'c str, change: Change, memory: &Memory) -> Commit<'c> {
-        let allows = Mutex::new(Vec::new());
-        let on_allow = |rule: &str, path: &str| {
-            allows.lock().expect("no panic holds it").push((rule.to_owned(), path.to_owned()));
-        };
-        let options = noticer_scan::Options {
-            dossiers: true,
-            memory: Some(memory),
-            on_allow: Some(&on_allow),
-            ..Default::default()
-        };
+        let options =
+            noticer_scan::Options { dossiers: true, memory: Some(memory), ..Default::default() };
         let mut report = noticer_scan::scan(self.plans, &change, &options);
         Commit {
             id,
             files: change.files,
-            allows: allows.into_inner().expect("no panic holds it"),
+            allows: report
+                .rules
+                .new_allows
+                .drain(..)
+                .map(|allow| (allow.rule, allow.path))
+                .collect(),
             tokens: noticer_judge::estimate(&report, self.options.precedents),
             gaps: std::mem::take(&mut report.gaps),
             matches: matches(report),

@@ -23,20 +23,28 @@ pub(crate) fn diff_commits(
     let head = repository.commit("head", head)?;
     let base = repository.base(base, Some(&head))?;
     let differences = repository.compare(Some(&base), &head.id)?;
-    Ok(between(differences, Stored::tree(repository, base), Stored::tree(repository, head.id)))
+    let [old, new] = [&base, &head.id].map(|id| Stored::tree(repository, id.clone()));
+    Ok(Change {
+        base_commit: Some(base),
+        head_commit: Some(head.id),
+        ..between(differences, old, new)
+    })
 }
 
 pub(crate) fn diff_staged(
     repository: &Arc<Repository>,
     base: Option<&str>,
 ) -> Result<Change, Error> {
-    let base = match (base, repository.head()?) {
-        (None, Some(head)) => head.id,
-        (_, head) => repository.base(base, head.as_ref())?,
+    let last = repository.head()?;
+    let base = match (base, &last) {
+        (None, Some(last)) => last.id.clone(),
+        _ => repository.base(base, last.as_ref())?,
     };
+    let base_commit = last.map(|_| base.clone());
     let args = ["--cached", "--ita-invisible-in-index", &base];
     let differences = diff_index(repository, &args)?;
-    Ok(between(differences, Stored::tree(repository, base), Stored::index(repository)))
+    let change = between(differences, Stored::tree(repository, base), Stored::index(repository));
+    Ok(Change { base_commit, ..change })
 }
 
 pub(crate) fn diff_working_tree(
@@ -45,7 +53,9 @@ pub(crate) fn diff_working_tree(
     mut head: WorkingTree,
 ) -> Result<Change, Error> {
     let untracked = repository.start_listing_untracked()?;
-    let base = repository.base(base, repository.head()?.as_ref())?;
+    let last = repository.head()?;
+    let base = repository.base(base, last.as_ref())?;
+    let base_commit = last.map(|_| base.clone());
     let differences = diff_index(repository, &[&base])?;
     let mut base = Stored::tree(repository, base);
     let (mut files, on_disk) = (Vec::new(), head.differences.insert(Default::default()));
@@ -61,7 +71,7 @@ pub(crate) fn diff_working_tree(
         on_disk.insert(path.clone(), true);
         base.known.entry(path).or_insert(None);
     }
-    Ok(Change::new(files, base, head))
+    Ok(Change { base_commit, ..Change::new(files, base, head) })
 }
 
 pub(super) fn between(differences: Vec<Difference>, mut base: Stored, mut head: Stored) -> Change {

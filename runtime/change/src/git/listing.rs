@@ -57,9 +57,16 @@ impl Repository {
             let files = self.compare(None, id)?.into_iter();
             return Ok(files.filter_map(|file| Some((file.path, file.head?))).collect());
         }
-        self.list("ls-tree", &["-z", "-r", "--full-tree", id], |fields| match fields {
-            [mode, _, id] => Some(Entry::new(mode, id)),
-            _ => None,
+        self.tree_below(id, &[])
+    }
+
+    /// With no `paths`, the whole tree.
+    pub(super) fn tree_below(&self, id: &str, paths: &[&str]) -> Result<Index, Error> {
+        self.list("ls-tree", &[&["-z", "-r", "--full-tree", id], paths].concat(), |fields| {
+            match fields {
+                [mode, _, id] => Some(Entry::new(mode, id)),
+                _ => None,
+            }
         })
     }
 

@@ -18,6 +18,7 @@ pub(crate) use diff::{diff_commits, diff_staged, diff_working_tree};
 pub(crate) use listing::Index;
 pub use log::{CommitReader, Log};
 use process::Git;
+pub use revision::Commit;
 pub(crate) use stored::Stored;
 
 use crate::{Error, Memo};

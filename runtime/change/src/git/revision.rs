@@ -15,9 +15,9 @@ const USUAL_DEFAULTS: [&str; 6] = [
     "refs/heads/develop",
 ];
 
-pub(crate) struct Commit {
+pub struct Commit {
     pub id: String,
-    pub(super) parents: Vec<String>,
+    pub parents: Vec<String>,
 }
 
 impl Repository {
@@ -46,7 +46,7 @@ impl Repository {
     }
 
     /// The id of the merge base of `base` (or the default branch) and `head`.
-    pub(super) fn base(&self, base: Option<&str>, head: Option<&Commit>) -> Result<String, Error> {
+    pub fn base(&self, base: Option<&str>, head: Option<&Commit>) -> Result<String, Error> {
         let name = match (base, head) {
             (Some(name), _) => name.to_owned(),
             (None, Some(_)) => self.default_branch()?,
@@ -87,7 +87,7 @@ impl Repository {
         })
     }
 
-    fn default_branch(&self) -> Result<String, Error> {
+    pub fn default_branch(&self) -> Result<String, Error> {
         const ORIGIN_HEAD: &str = "refs/remotes/origin/HEAD";
         if self.find_commit(ORIGIN_HEAD)?.is_some() {
             return Ok(ORIGIN_HEAD.into());

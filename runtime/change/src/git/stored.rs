@@ -22,6 +22,12 @@ impl Stored {
         Stored { tree: Some(id), ..Stored::index(repository) }
     }
 
+    /// Has only these files and folders, which spares a large tree its listing.
+    pub fn below(repository: &Arc<Repository>, id: String, paths: &[&str]) -> Stored {
+        let listing = repository.tree_below(&id, paths).map(with_paths).into();
+        Stored { listing, ..Stored::tree(repository, id) }
+    }
+
     pub fn index(repository: &Arc<Repository>) -> Stored {
         let repository = Arc::clone(repository);
         Stored { repository, tree: None, known: FxHashMap::default(), listing: OnceLock::new() }
@@ -33,7 +39,7 @@ impl Stored {
                 Some(id) => self.repository.tree(id)?,
                 None => self.repository.index()?,
             };
-            Ok((entries.keys().cloned().collect(), entries))
+            Ok(with_paths(entries))
         };
         self.listing.get_or_init(list).as_ref().map_err(Error::clone)
     }
@@ -45,6 +51,10 @@ impl Stored {
         };
         entry.ok_or(Content::Missing)
     }
+}
+
+fn with_paths(entries: Index) -> (Vec<String>, Index) {
+    (entries.keys().cloned().collect(), entries)
 }
 
 impl Snapshot for Stored {

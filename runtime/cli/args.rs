@@ -224,6 +224,15 @@ pub struct Models {
     pub no_cache: bool,
 }
 
+impl Models {
+    /// One folder of the cache, unless there is to be none.
+    pub fn cache(&self, name: &str) -> Option<PathBuf> {
+        let given = std::env::var_os("NOTICER_CACHE_DIR").filter(|folder| !folder.is_empty());
+        let folder = given.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("noticer")));
+        folder.filter(|_| !self.no_cache).map(|folder| folder.join(name))
+    }
+}
+
 #[derive(Args)]
 pub struct Judge {
     /// The leads; `-` for standard input

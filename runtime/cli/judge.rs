@@ -1,6 +1,6 @@
 //! Seats the models, and `noticer judge`: decides leads that `run --leads` wrote.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -108,7 +108,7 @@ impl Judge {
                 trust_dismissals: table.trust_dismissals,
             },
         };
-        let cache = cache_folder().filter(|_| !flags.no_cache);
+        let cache = flags.cache("votes");
         let bar = ProgressBar::new(0);
         let session = Session::new(cache, flags.budget.unwrap_or(table.budget), flags.estimate)
             .watched(shown_on(bar.clone()));
@@ -141,16 +141,6 @@ fn shown_on(bar: ProgressBar) -> impl Fn(Progress) + Send + Sync {
         }
         Progress::Ended(votes) => bar.inc(votes),
     }
-}
-
-fn cache_folder() -> Option<PathBuf> {
-    let given = std::env::var_os("NOTICER_CACHE_DIR").filter(|folder| !folder.is_empty());
-    Some(
-        given
-            .map(PathBuf::from)
-            .or_else(|| Some(dirs::cache_dir()?.join("noticer")))?
-            .join("votes"),
-    )
 }
 
 /// The labelled examples of the rules that have leads.

@@ -9,7 +9,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 use noticer_change::{Change, Workspace};
 use noticer_compiler::plan::{Plans, Rule};
 use noticer_grammar::Severity;
-use noticer_report::{Gap, Remark, Report};
+use noticer_report::{Gap, Report};
+use noticer_scan::Options;
+use xxhash_rust::xxh3::xxh3_128;
 
 use crate::args;
 use crate::formats::Formats;
@@ -58,7 +60,17 @@ pub fn run(workspace: &Workspace, arguments: &args::Run) -> Result<Exit> {
     };
     let lenses_off = plans.selected().any(is_idle);
     plans.narrow(|rule| !is_idle(rule));
-    let mut report = scan(&plans, &change, &paths, &lints.remarks, dossiers);
+    let tree = xxh3_128(workspace.root.as_os_str().as_encoded_bytes());
+    let cache =
+        arguments.models.cache(&format!("trees/{tree:032x}")).filter(|_| arguments.change.all);
+    let options = Options {
+        paths: &paths,
+        lints: &lints.remarks,
+        dossiers,
+        cache: cache.as_deref(),
+        ..Options::default()
+    };
+    let mut report = scan(&plans, &change, &options);
     for _ in 0..if arguments.fix { MAX_FIX_ROUNDS } else { 0 } {
         let applied = fix::apply(workspace, &change, &report.findings)?;
         if applied == 0 {
@@ -66,7 +78,7 @@ pub fn run(workspace: &Workspace, arguments: &args::Run) -> Result<Exit> {
         }
         output::note(&format!("Fixed {}.", output::count(applied, "finding")));
         change = read_change()?;
-        report = scan(&plans, &change, &paths, &lints.remarks, dossiers);
+        report = scan(&plans, &change, &options);
     }
     report.lenses_off = lenses_off;
     report.mode = arguments.mode.unwrap_or(policy.settings.mode);
@@ -129,13 +141,7 @@ pub fn within(workspace: &Workspace, change: &Change, given: &Path) -> Result<St
     Ok(relative.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"))
 }
 
-fn scan(
-    plans: &Plans,
-    change: &Change,
-    paths: &[String],
-    lints: &[Remark],
-    dossiers: bool,
-) -> Report {
+fn scan(plans: &Plans, change: &Change, options: &Options) -> Report {
     let (start, bar) = (Instant::now(), ProgressBar::hidden());
     bar.set_length(change.files.len() as u64);
     let shown = std::sync::Once::new();
@@ -151,17 +157,7 @@ fn scan(
         }
         bar.inc(1);
     };
-    let report = noticer_scan::scan(
-        plans,
-        change,
-        &noticer_scan::Options {
-            paths,
-            lints,
-            dossiers,
-            progress: &progress,
-            ..Default::default()
-        },
-    );
+    let report = noticer_scan::scan(plans, change, &Options { progress: &progress, ..*options });
     bar.finish_and_clear();
     report
 }

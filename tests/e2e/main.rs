@@ -4,6 +4,7 @@ mod agents;
 mod audit_drafts;
 mod audit_history;
 mod audit_output;
+mod cache;
 mod changes;
 mod ci;
 mod commands;

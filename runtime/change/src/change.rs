@@ -31,6 +31,11 @@ pub trait Snapshot: Send + Sync {
 
     /// Every file of the revision, sorted; listed on first use only.
     fn paths(&self) -> Result<&[String], Error>;
+
+    /// Something that is sure to differ once the file does, if it can be had without reading the file.
+    fn stamp(&self, _path: &str) -> Option<u128> {
+        None
+    }
 }
 
 impl Change {
@@ -108,5 +113,9 @@ impl<S: Snapshot> Snapshot for Side<S> {
 
     fn paths(&self) -> Result<&[String], Error> {
         self.snapshot.paths()
+    }
+
+    fn stamp(&self, path: &str) -> Option<u128> {
+        self.snapshot.stamp(path)
     }
 }

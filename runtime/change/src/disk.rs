@@ -3,6 +3,9 @@
 use std::fs::{self, File, Metadata};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use rustc_hash::FxHashMap;
 
 use crate::{Content, Error, path};
 
@@ -44,6 +47,63 @@ pub(crate) fn locate(root: &Path, path: &str) -> Result<(PathBuf, Metadata), Con
 
 pub(crate) fn exists(root: &Path, path: &str) -> bool {
     !matches!(locate(root, path), Err(Content::Missing))
+}
+
+/// Opens what a [`Survey`] has found to be a regular file.
+pub(crate) fn open_seen(root: &Path, path: &str) -> Result<(File, u64), Content> {
+    let file = File::open(root.join(path::to_native(path)))?;
+    let size = file.metadata()?.len();
+    Ok((file, size))
+}
+
+/// Looks at many paths in order, with one system call for most.
+pub(crate) struct Survey<'a> {
+    root: &'a Path,
+    /// The folder of the last file that was found, which is known to lie behind no symlink.
+    folder: String,
+    /// A file that was written after this may be written again with no change to its times.
+    settled: SystemTime,
+    /// The regular files, each with its stamp.
+    pub files: FxHashMap<String, Option<u128>>,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(root: &'a Path) -> Self {
+        let settled = SystemTime::now() - Duration::from_secs(2);
+        Survey { root, folder: String::new(), settled, files: FxHashMap::default() }
+    }
+
+    pub fn finds(&mut self, path: &str) -> bool {
+        let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+        let beside =
+            (folder == self.folder).then(|| metadata(&self.root.join(path::to_native(path))).ok());
+        let found = match beside.flatten().filter(Metadata::is_file) {
+            Some(found) => found,
+            None => match locate(self.root, path) {
+                Ok((_, found)) => found,
+                Err(content) => return content != Content::Missing,
+            },
+        };
+        folder.clone_into(&mut self.folder);
+        if found.is_file() {
+            self.files.insert(path.to_owned(), stamp(&found, self.settled));
+        }
+        true
+    }
+}
+
+/// Only the time of the last change to an inode cannot be set back.
+#[cfg(unix)]
+fn stamp(file: &Metadata, settled: SystemTime) -> Option<u128> {
+    use std::os::unix::fs::MetadataExt;
+    let changed = Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec().try_into().ok()?);
+    let identity = u128::from(file.ino() ^ file.size().rotate_left(40)) << 64;
+    (SystemTime::UNIX_EPOCH + changed < settled).then_some(identity ^ changed.as_nanos())
+}
+
+#[cfg(not(unix))]
+fn stamp(_: &Metadata, _: SystemTime) -> Option<u128> {
+    None
 }
 
 fn metadata(file: &Path) -> Result<Metadata, Content> {

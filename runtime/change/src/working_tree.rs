@@ -15,6 +15,8 @@ pub(crate) struct WorkingTree {
     repository: Option<Arc<Repository>>,
     index: OnceLock<Result<Index, Error>>,
     paths: OnceLock<Result<Vec<String>, Error>>,
+    /// The regular files that a listing has found on disk, each with its stamp.
+    seen: OnceLock<FxHashMap<String, Option<u128>>>,
     /// If a diff has told which paths differ from a commit, whether each is on disk.
     pub differences: Option<FxHashMap<String, bool>>,
 }
@@ -26,12 +28,16 @@ impl WorkingTree {
             repository,
             index: OnceLock::new(),
             paths: OnceLock::new(),
+            seen: OnceLock::new(),
             differences: None,
         }
     }
 
     pub fn load(&self, path: &str, is_source: bool) -> Loaded {
-        match (disk::open(&self.root, path), &self.repository) {
+        let is_seen = self.seen.get().is_some_and(|seen| seen.contains_key(path));
+        let opened =
+            if is_seen { disk::open_seen(&self.root, path) } else { disk::open(&self.root, path) };
+        match (opened, &self.repository) {
             (Ok((file, size)), _) => load(file, size, is_source),
             (Err(Content::Missing), Some(repository)) => match self.index(repository)?.get(path) {
                 Some(entry) if entry.may_be_off_disk() => repository.load(entry, is_source),
@@ -57,13 +63,20 @@ impl WorkingTree {
             }
             (Some(repository), None) => {
                 let untracked = repository.start_listing_untracked()?;
-                let tracked = (self.index(repository)?.iter())
-                    .filter(|(path, entry)| {
-                        entry.may_be_off_disk() || disk::exists(&self.root, path)
-                    })
-                    .map(|(path, _)| path.clone());
-                let tracked: Vec<_> = tracked.collect();
-                [tracked, untracked.finish()?].concat()
+                let index = self.index(repository)?;
+                let mut survey = disk::Survey::new(&self.root);
+                let mut paths = Vec::with_capacity(index.len());
+                for (path, entry) in index {
+                    paths.extend(
+                        (survey.finds(path) || entry.may_be_off_disk()).then(|| path.clone()),
+                    );
+                }
+                for path in untracked.finish()? {
+                    survey.finds(&path);
+                    paths.push(path);
+                }
+                _ = self.seen.set(survey.files);
+                paths
             }
         };
         paths.sort();
@@ -79,5 +92,9 @@ impl Snapshot for WorkingTree {
 
     fn paths(&self) -> Result<&[String], Error> {
         self.paths.get_or_init(|| self.list()).as_deref().map_err(Error::clone)
+    }
+
+    fn stamp(&self, path: &str) -> Option<u128> {
+        *self.seen.get()?.get(path)?
     }
 }

@@ -35,6 +35,8 @@ pub struct Document<'a> {
     pub lints: Arc<[Lint<'a>]>,
     /// The ranges of bytes that are masked wherever the text is shown.
     pub secrets: OnceLock<Vec<Range<usize>>>,
+    /// Which of the gates' literals it holds.
+    pub literals: OnceLock<Vec<bool>>,
     pub shapes: Mutex<FxHashMap<Kind, Shapes>>,
 }
 
@@ -67,6 +69,7 @@ impl<'a> Document<'a> {
             hunks: OnceLock::new(),
             lints: Arc::default(),
             secrets: OnceLock::new(),
+            literals: OnceLock::new(),
             shapes: Mutex::default(),
         }
     }

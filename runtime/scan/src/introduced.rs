@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use crate::eval::Evaluator;
 use crate::identity::{Correspondence, Group, unpaired};
 use crate::matching;
-use crate::scan::{Outcome, reported_side};
+use crate::outcome::{Outcome, reported_side};
 use crate::site::Spot;
 use crate::world::World;
 

@@ -1,6 +1,7 @@
 //! Runs plans over a change and says what it introduced. This crate knows no model.
 
 mod allow;
+mod cache;
 mod document;
 mod dossier;
 mod eval;
@@ -13,6 +14,7 @@ mod ledger;
 mod lints;
 mod matching;
 mod memory;
+mod outcome;
 mod project;
 mod quoted;
 mod ripple;

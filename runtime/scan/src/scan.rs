@@ -2,28 +2,23 @@
 
 use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use noticer_change::Change;
 use noticer_compiler::plan::{Needs, Plans};
-use noticer_grammar::{Mode, Tier};
-use noticer_report::{
-    Finding, Gap, LedgerEntry, NewAllow, Remark, Report, Side, Status, UnusedAllow, VERSION,
-};
+use noticer_grammar::Tier;
+use noticer_report::{Gap, Remark, Report, Side, Status, VERSION};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
+use crate::cache::Cache;
 use crate::document::Document;
-use crate::dossier::Clerk;
-use crate::finding::findings;
 use crate::identity::{Correspondence, set_hunks};
 use crate::introduced::keep_introduced;
-use crate::ledger::{new_allows, syntax_gap, unused_allows, without_text};
-use crate::matching::{self, Match};
 use crate::memory::Memory;
+use crate::outcome::{Outcome, scan_file};
 use crate::project::Shelf;
-use crate::site::Spot;
 use crate::world::World;
 use crate::{lints, ripple, shapes};
 
@@ -43,6 +38,8 @@ pub struct Options<'a> {
     pub progress: &'a (dyn Fn() + Sync),
     /// What earlier scans with these plans left.
     pub memory: Option<&'a Memory>,
+    /// Where a whole-tree scan keeps its results for the next.
+    pub cache: Option<&'a Path>,
 }
 
 impl Default for Options<'_> {
@@ -53,28 +50,10 @@ impl Default for Options<'_> {
             use_shortcuts: true,
             dossiers: false,
             progress: &|| (),
-
             memory: None,
+            cache: None,
         }
     }
-}
-
-/// What the scan of one file gave.
-pub struct Outcome {
-    entry: LedgerEntry,
-    gap: Option<Gap>,
-    is_bystander: bool,
-    unused_allows: Vec<UnusedAllow>,
-    new_allows: Vec<NewAllow>,
-    /// The matches at the head and at the base that are not yet findings.
-    pub matches: [Vec<Match>; 2],
-    pub settled: FxHashSet<(usize, Spot)>,
-    findings: Vec<Finding>,
-}
-
-/// The side on which a rule's matches are reported.
-pub fn reported_side(mode: Mode) -> Side {
-    if mode == Mode::Removed { Side::Base } else { Side::Head }
 }
 
 pub fn scan(plans: &Plans, change: &Change, options: &Options) -> Report {
@@ -83,6 +62,15 @@ pub fn scan(plans: &Plans, change: &Change, options: &Options) -> Report {
     let is_all_new = change.files.iter().all(|file| file.base.is_none());
     let (mut outcomes, mut gaps, mut sketches) = (Vec::new(), Vec::new(), Vec::new());
     let mut pending = Vec::from_iter(0..change.files.len());
+    let is_plain = is_all_new && options.paths.is_empty() && options.lints.is_empty();
+    let mut cache = options
+        .cache
+        .filter(|_| is_plain)
+        .map(|folder| Cache::open(folder, plans, change, options.dossiers));
+    if let Some(cache) = &mut cache {
+        pending.retain(|&index| cache.take(index).map(|outcome| outcomes.push(outcome)).is_none());
+        outcomes.iter().for_each(|_| (options.progress)());
+    }
     // A large tree takes several rounds, after each of which its parsed files are let go.
     while !pending.is_empty() {
         let shelves = [(Side::Head, &change.head), (Side::Base, &change.base)]
@@ -105,6 +93,10 @@ pub fn scan(plans: &Plans, change: &Change, options: &Options) -> Report {
             line: None,
             reason: format!("rules could not look into other files: {why}"),
         }));
+    }
+    outcomes.sort_by(|a, b| a.entry.path.cmp(&b.entry.path));
+    if let Some(cache) = cache.filter(|_| gaps.is_empty()) {
+        cache.store(&outcomes, change);
     }
     report(plans, outcomes, gaps)
 }
@@ -180,132 +172,7 @@ fn guarded(
     outcome.unwrap_or_else(failed)
 }
 
-fn scan_file<'a>(
-    world: &'a World<'a>,
-    index: usize,
-    [head, base]: [Option<&'a Document<'a>>; 2],
-    options: &Options,
-) -> Outcome {
-    let path = world.files[index].path;
-    let excluded = |reason: &str| Outcome::new(path, Status::Excluded, Some(reason.to_owned()));
-    let is_below = |folder: &String| {
-        folder.is_empty()
-            || path
-                .strip_prefix(folder)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-    };
-    if !options.paths.is_empty() && !options.paths.iter().any(is_below) {
-        return excluded("outside the paths given");
-    }
-    if [head, base].iter().flatten().all(|document| world.plans.exclude.matches(document.path)) {
-        return excluded("excluded by the settings");
-    }
-    let mut outcome = Outcome::new(path, Status::NoRule, None);
-    let mut needs = Needs::empty();
-    for document in [head, base].into_iter().flatten() {
-        let is_reported_here = |rule: usize| {
-            reported_side(world.plans.rules[rule].mode) == document.side
-                && (!world.files[index].is_bystander || world.stirred.rules.contains(&rule))
-        };
-        if world.applying(document, is_reported_here).next().is_none() {
-            continue;
-        }
-        let mut plans = world.admitted(document, is_reported_here);
-        if let Err(content) = document.content() {
-            // A file with no text still has a path, which is all that some rules read.
-            let (status, reason) = without_text(content);
-            plans.retain(|(_, plan)| !plan.needs.contains(Needs::TEXT));
-            if world.applying(document, is_reported_here).count() > plans.len()
-                && outcome.entry.status != Status::Gap
-            {
-                outcome = Outcome {
-                    matches: outcome.matches,
-                    ..Outcome::new(path, status, Some(reason))
-                };
-            }
-        }
-        if outcome.entry.status < Status::Excluded {
-            outcome.entry.status = outcome.entry.status.min(if plans.is_empty() {
-                Status::Gated
-            } else {
-                Status::Scanned
-            });
-        }
-        needs = plans.iter().fold(needs, |needs, (_, plan)| needs | plan.needs);
-        let found = matching::find(world, document, &plans, &FxHashSet::default());
-        outcome.settled.extend(found.settled);
-        if document.side == Side::Head {
-            outcome.unused_allows = unused_allows(world, base, document, &found.allows);
-            outcome.new_allows = new_allows(base, document, &found.allows);
-        }
-        outcome.entry.unknown_sites += found.unknown;
-        outcome.matches[document.side as usize] = found.all;
-    }
-    // A removal cannot be told from a head that cannot be read.
-    let unread = head
-        .filter(|_| !outcome.matches[Side::Base as usize].is_empty())
-        .and_then(|head| head.content().err())
-        .map(without_text);
-    if let Some((Status::Gap, reason)) = unread {
-        return Outcome::new(path, Status::Gap, Some(reason));
-    }
-    if let Some(gap) =
-        head.filter(|_| needs.contains(Needs::SYNTAX)).and_then(|head| syntax_gap(base, head))
-    {
-        (outcome.entry.status, outcome.entry.reason) = (Status::Gap, Some(gap.reason.clone()));
-        outcome.gap = Some(gap);
-    }
-    outcome
-}
-
-impl Outcome {
-    fn new(path: &str, status: Status, reason: Option<String>) -> Outcome {
-        let gap = reason.clone().filter(|_| status == Status::Gap).map(|reason| Gap {
-            path: path.to_owned(),
-            line: None,
-            reason,
-        });
-        let entry = LedgerEntry { path: path.to_owned(), status, reason, unknown_sites: 0 };
-        Outcome {
-            entry,
-            gap,
-            is_bystander: false,
-            unused_allows: Vec::new(),
-            new_allows: Vec::new(),
-            matches: Default::default(),
-            settled: FxHashSet::default(),
-            findings: Vec::new(),
-        }
-    }
-
-    fn finish(
-        &mut self,
-        world: &World,
-        file: usize,
-        documents: [Option<&Document>; 2],
-        options: &Options,
-    ) {
-        for (document, mut matches) in documents.into_iter().zip(std::mem::take(&mut self.matches))
-        {
-            let Some(document) = document else { continue };
-            lints::drop_repeats(world, document, &mut matches);
-            let other = documents[document.side.other() as usize];
-            let clerk = options.dossiers.then(|| Clerk::new(world, document, other));
-            self.findings.extend(findings(world, file, document, matches, clerk));
-        }
-        self.findings.sort_by(|a, b| {
-            (a.side, a.region.line, a.region.column, &a.rule).cmp(&(
-                b.side,
-                b.region.line,
-                b.region.column,
-                &b.rule,
-            ))
-        });
-    }
-}
-
-fn report(plans: &Plans, mut outcomes: Vec<Outcome>, mut gaps: Vec<Gap>) -> Report {
-    outcomes.sort_by(|a, b| a.entry.path.cmp(&b.entry.path));
+fn report(plans: &Plans, outcomes: Vec<Outcome>, mut gaps: Vec<Gap>) -> Report {
     gaps.dedup();
     let shadows: Vec<_> =
         plans.rules.iter().filter(|rule| rule.shadow).map(|rule| &rule.id).collect();

@@ -212,9 +212,9 @@ impl<'a> World<'a> {
         let gates = program
             .gates
             .get_or_init(|| Gates::new(program.plans.iter().map(|(_, plan)| &plan.gate)));
-        let found = gates.search(document.text());
+        let found = document.literals.get_or_init(|| gates.search(document.text()));
         plans
-            .filter(|(gate, ..)| !self.use_shortcuts || gates.passes(*gate, &found))
+            .filter(|(gate, ..)| !self.use_shortcuts || gates.passes(*gate, found))
             .map(|(_, rule, plan)| (rule, plan))
             .collect()
     }

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::listing::Entry;
+use super::listing::{Entry, Kind};
 use super::{Index, Repository};
 use crate::{Content, Error, Snapshot};
 
@@ -64,5 +64,10 @@ impl Snapshot for Stored {
 
     fn paths(&self) -> Result<&[String], Error> {
         Ok(&self.listing()?.0)
+    }
+
+    fn stamp(&self, path: &str) -> Option<u128> {
+        let entry = self.entry(path).ok().filter(|entry| entry.kind() == Kind::File)?;
+        u128::from_str_radix(entry.id.get(..32)?, 16).ok()
     }
 }

@@ -1,0 +1,157 @@
+//! Keeps each file's outcome from one whole-tree scan to the next. Whatever goes wrong here is a miss.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use noticer_change::{Change, Content};
+use noticer_compiler::plan::{Needs, Plans};
+use noticer_languages::language_of;
+use noticer_report::Status;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
+
+use crate::outcome::Outcome;
+
+/// How many rulebooks' results a tree keeps at most.
+const SLOTS: u128 = 8;
+
+pub struct Cache {
+    file: PathBuf,
+    /// Of the plans, and of this very program.
+    key: u128,
+    /// Of every path and content, for outcomes that may rest on other files.
+    tree: u128,
+    /// For each file of the change.
+    versions: Vec<Option<Version>>,
+    known: Vec<Option<Outcome>>,
+    is_stale: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct Version {
+    stamp: Option<u128>,
+    content: u128,
+}
+
+/// Outcomes are JSON, since findings are.
+#[derive(Default, Serialize, Deserialize)]
+struct Stored<'a> {
+    key: u128,
+    tree: u128,
+    #[serde(borrow)]
+    files: Vec<(&'a str, Version, &'a str)>,
+}
+
+impl Cache {
+    pub fn open(folder: &Path, plans: &Plans, change: &Change, dossiers: bool) -> Cache {
+        let program = std::env::current_exe()
+            .and_then(std::fs::metadata)
+            .map(|file| (file.len(), file.modified().ok()));
+        let rulebook = xxh3_128(&plans.to_bytes()) ^ u128::from(dossiers);
+        let (key, file) = (
+            rulebook ^ xxh3_128(format!("{program:?}").as_bytes()),
+            folder.join((rulebook % SLOTS).to_string()),
+        );
+        let bytes = std::fs::read(&file).unwrap_or_default();
+        let sound = bytes
+            .split_first_chunk()
+            .filter(|(sum, body)| u128::from_le_bytes(**sum) == xxh3_128(body));
+        let stored = sound.and_then(|(_, body)| postcard::from_bytes::<Stored>(body).ok());
+        let stored = stored.filter(|stored| stored.key == key).unwrap_or_default();
+        let by_path: FxHashMap<_, _> = stored
+            .files
+            .iter()
+            .map(|(path, version, outcome)| (*path, (*version, *outcome)))
+            .collect();
+
+        let reads_any = plans.needs().intersects(Needs::PROJECT | Needs::CHANGE);
+        let version = |path: &str| {
+            let (stamp, language) = (change.head.stamp(path), language_of(path));
+            let is_read = reads_any
+                || plans
+                    .rules
+                    .iter()
+                    .any(|rule| !rule.only_masks && rule.plans.contains_key(language.name));
+            match by_path.get(path).filter(|(old, _)| stamp.is_some() && old.stamp == stamp) {
+                _ if !is_read => Some(Version { stamp: None, content: 0 }),
+                Some((old, _)) => Some(*old),
+                None => match change.head.read(path, !language.dialects.is_empty()) {
+                    Content::Text(text) => {
+                        Some(Version { stamp, content: xxh3_128(text.as_bytes()) })
+                    }
+                    Content::Missing | Content::Unreadable(_) => None,
+                    other => {
+                        Some(Version { stamp, content: !xxh3_128(format!("{other:?}").as_bytes()) })
+                    }
+                },
+            }
+        };
+        let versions: Vec<_> = change.files.par_iter().map(|file| version(file.path())).collect();
+        let mut tree = Xxh3::new();
+        for (file, version) in change.files.iter().zip(&versions) {
+            tree.update(file.path().as_bytes());
+            tree.update(&version.map_or(0, |version| version.content).to_le_bytes());
+        }
+        let tree = tree.digest128();
+        let recall = |(file, version): (&noticer_change::ChangedFile, &Option<Version>)| {
+            let (_, outcome) = by_path
+                .get(file.path())
+                .filter(|(old, _)| Some(old.content) == version.map(|new| new.content))?;
+            serde_json::from_str(outcome)
+                .ok()
+                .filter(|outcome: &Outcome| !outcome.looks_out || stored.tree == tree)
+        };
+        let known: Vec<_> = change.files.par_iter().zip(&versions).map(recall).collect();
+        let is_stale = known.iter().any(Option::is_none)
+            || !stored.files.iter().map(|(_, old, _)| Some(*old)).eq(versions.iter().copied());
+        Cache { file, key, tree, versions, known, is_stale }
+    }
+
+    pub fn take(&mut self, file: usize) -> Option<Outcome> {
+        self.known[file].take()
+    }
+
+    /// `outcomes` are in the order of the change's files.
+    pub fn store(self, outcomes: &[Outcome], change: &Change) -> Option<()> {
+        // Only a syntax error is a gap that would surely come again.
+        let is_lasting = |outcome: &Outcome| {
+            outcome.entry.status != Status::Gap
+                || outcome.gap.as_ref().is_some_and(|gap| gap.line.is_some())
+        };
+        // A file that was edited while it was scanned may have given another text's outcome.
+        let is_steady = |(file, version): (&noticer_change::ChangedFile, &Option<Version>)| {
+            let is_same = |version: &Version| match change
+                .head
+                .read(file.path(), !language_of(file.path()).dialects.is_empty())
+            {
+                Content::Text(text) => xxh3_128(text.as_bytes()) == version.content,
+                _ => true,
+            };
+            version
+                .filter(|version| version.stamp.is_none() && version.content != 0)
+                .as_ref()
+                .is_none_or(is_same)
+        };
+        if !self.is_stale || !change.files.par_iter().zip(&self.versions).all(is_steady) {
+            return None;
+        }
+        let texts: Vec<_> = outcomes
+            .par_iter()
+            .map(|outcome| serde_json::to_string(outcome).ok().filter(|_| is_lasting(outcome)))
+            .collect();
+        let files = outcomes.iter().zip(self.versions).zip(&texts);
+        let files = files.filter_map(|((outcome, version), text)| {
+            Some((outcome.entry.path.as_str(), version?, text.as_deref()?))
+        });
+        let body =
+            postcard::to_stdvec(&Stored { key: self.key, tree: self.tree, files: files.collect() })
+                .ok()?;
+        let folder = self.file.parent()?;
+        std::fs::create_dir_all(folder).ok()?;
+        let mut file = tempfile::NamedTempFile::new_in(folder).ok()?;
+        file.write_all(&[&xxh3_128(&body).to_le_bytes()[..], &body].concat()).ok()?;
+        file.persist(&self.file).ok().map(drop)
+    }
+}

@@ -1,0 +1,54 @@
+//! The results that one whole-tree scan keeps for the next.
+
+use crate::support::Sandbox;
+
+const RULES: &str = r#"
+rule no-eval { tier mechanical languages python match `eval($$$)` message "m" }
+rule unawaited { tier mechanical languages python match call where name == "save" and definition is (function where async) message "m" }
+"#;
+
+fn tree() -> Sandbox {
+    let sandbox = Sandbox::repo();
+    sandbox.write("../r.rules", RULES).write("a.py", "eval(x)\n");
+    sandbox
+        .write("store.py", "def save(): ...\n")
+        .write("page.py", "from store import save\nsave()\n");
+    sandbox.commit("base");
+    sandbox
+}
+
+/// With the cache, having checked that it changes nothing.
+fn findings(sandbox: &Sandbox) -> Vec<String> {
+    let cached = sandbox.run(&["--all", "--rules", "../r.rules"]).exits(0);
+    assert_eq!(cached, sandbox.run(&["--all", "--rules", "../r.rules", "--no-cache"]));
+    cached.sites("findings")
+}
+
+#[test]
+fn an_edit_to_the_file_to_what_it_imports_or_to_the_rules_is_seen() {
+    let sandbox = tree();
+    assert_eq!(findings(&sandbox), ["no-eval a.py:1"]);
+    assert_eq!(findings(&sandbox), ["no-eval a.py:1"]);
+    sandbox.shell("touch -r a.py ../time; printf 'evil(x)\\n' > a.py; touch -r ../time a.py");
+    assert_eq!(findings(&sandbox), [""; 0]);
+    sandbox.write("store.py", "async def save(): ...\n");
+    assert_eq!(findings(&sandbox), ["unawaited page.py:2"]);
+    sandbox.write("../r.rules", RULES.replace("`eval", "`evil"));
+    assert_eq!(findings(&sandbox), ["no-eval a.py:1", "unawaited page.py:2"]);
+    sandbox.shell("rm store.py");
+    assert_eq!(findings(&sandbox), ["no-eval a.py:1"]);
+}
+
+#[test]
+fn a_damaged_or_unusable_cache_is_a_miss() {
+    let sandbox = tree();
+    findings(&sandbox);
+    sandbox.shell(
+        "grep -q no-eval ../cache/trees/*/* && sed -i s/no-eval/no-evil/ ../cache/trees/*/*",
+    );
+    assert_eq!(findings(&sandbox), ["no-eval a.py:1"]);
+    sandbox.shell("truncate -s 20 ../cache/trees/*/*");
+    assert_eq!(findings(&sandbox), ["no-eval a.py:1"]);
+    sandbox.shell("rm -r ../cache; touch ../cache");
+    assert_eq!(findings(&sandbox), ["no-eval a.py:1"]);
+}

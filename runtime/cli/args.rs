@@ -26,6 +26,8 @@ pub enum Command {
     Run(Box<Run>),
     /// Decide the leads that `run --leads` wrote; needs no checkout
     Judge(Judge),
+    /// Publish a JSON report on a GitHub pull request, with the token in GITHUB_TOKEN
+    Post(Post),
     /// Compile rules and run their examples
     RuleCheck(RuleCheck),
     /// Say which rules are mechanically detectable
@@ -126,6 +128,21 @@ pub struct Run {
     /// Run the plans that `noticer compile` wrote
     #[arg(long, value_name = "FILE", conflicts_with = "rules")]
     pub plan: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Post {
+    /// What `run --format json` wrote; `-` for standard input
+    pub report: PathBuf,
+    /// The pull request [default: that of the workflow's event]
+    #[arg(long, value_name = "N")]
+    pub pull: Option<u64>,
+    /// The repository [default: GITHUB_REPOSITORY]
+    #[arg(long, value_name = "OWNER/NAME")]
+    pub repo: Option<String>,
+    /// The login that a GitHub App's token writes as, such as `my-app[bot]`
+    #[arg(long, value_name = "LOGIN")]
+    pub author: Option<String>,
 }
 
 #[derive(Args)]

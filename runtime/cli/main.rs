@@ -14,6 +14,7 @@ mod lints;
 mod output;
 mod plans;
 mod policy;
+mod post;
 mod rulebook;
 mod run;
 mod settings;
@@ -58,6 +59,7 @@ fn dispatch(command: Command) -> Result<Exit> {
     match command {
         Command::Run(arguments) => run::run(&workspace()?, &arguments),
         Command::Judge(arguments) => judge::judge(&workspace()?, &arguments),
+        Command::Post(arguments) => post::post(&arguments),
         Command::RuleCheck(arguments) => check::rule_check(&workspace()?, &arguments),
         Command::Audit(arguments) => audit::audit(&workspace()?, &arguments),
         Command::Compile(arguments) => plans::compile(&workspace()?, &arguments),

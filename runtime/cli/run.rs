@@ -84,6 +84,7 @@ pub fn run(workspace: &Workspace, arguments: &args::Run) -> Result<Exit> {
     report.mode = arguments.mode.unwrap_or(policy.settings.mode);
     report.rules = policy.provenance(workspace, arguments, &change, report.rules.new_allows);
     (report.base, report.head) = (change.base_commit.clone(), change.head_commit.clone());
+    report.only.clone_from(&arguments.rules.only);
     report.gaps.extend(lints.gaps);
     report.complete = report.gaps.is_empty();
     let precedents = judge::precedents(&plans, &report);

@@ -10,6 +10,7 @@ use serde_json::Value;
 
 #[derive(Clone)]
 pub struct Request {
+    pub method: String,
     pub path: String,
     pub headers: BTreeMap<String, String>,
     pub body: Value,
@@ -61,13 +62,15 @@ pub fn serve<R: Into<Response>>(answer: impl Fn(&Request) -> R + Send + Sync + '
 fn read(stream: &TcpStream) -> Option<Request> {
     let mut reader = BufReader::new(stream);
     let mut lines = reader.by_ref().lines().map_while(Result::ok);
-    let path = lines.next()?.split(' ').nth(1)?.into();
+    let first = lines.next()?;
+    let mut words = first.split(' ').map(String::from);
+    let (method, path) = (words.next()?, words.next()?);
     let headers: BTreeMap<_, _> = lines
         .map_while(|line| {
             line.split_once(": ").map(|(name, value)| (name.to_lowercase(), value.to_owned()))
         })
         .collect();
-    let mut body = vec![0; headers.get("content-length")?.parse().ok()?];
+    let mut body = vec![0; headers.get("content-length").map_or(Ok(0), |size| size.parse()).ok()?];
     reader.read_exact(&mut body).ok()?;
-    Some(Request { path, headers, body: serde_json::from_slice(&body).ok()? })
+    Some(Request { method, path, headers, body: serde_json::from_slice(&body).unwrap_or_default() })
 }

@@ -17,6 +17,7 @@ mod http;
 mod init;
 mod judge;
 mod lints;
+mod post;
 mod properties;
 mod reference;
 mod server;

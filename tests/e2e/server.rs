@@ -119,7 +119,7 @@ impl Call {
     }
 
     fn broken_rule(&self) -> Option<&'static str> {
-        let Request { path, headers, body } = &self.request;
+        let Request { path, headers, body, .. } = &self.request;
         let header = |name: &str, value: &str| headers.get(name).is_some_and(|sent| sent == value);
         let lacks = |fields: &[&str]| fields.iter().all(|field| body.get(field).is_none());
         let mut rules = vec![

@@ -1,12 +1,11 @@
 //! Where a server is, which API it speaks, and which variable holds its key.
 
 use std::fmt;
-use std::net::IpAddr;
 
 use serde::Deserialize;
-use ureq::http::Uri;
 
 use crate::Error;
+use crate::http::Address;
 
 /// Looks up an environment variable.
 pub(crate) type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
@@ -69,61 +68,12 @@ impl Endpoint {
             Api::Anthropic => "/v1/messages",
             Api::OpenAi => "/chat/completions",
         };
-        let uri: Uri = format!("{base}{path}{query}").parse().ok()?;
-        (matches!(uri.scheme_str(), Some("http" | "https")) && !uri.host()?.is_empty())
-            .then_some(Address(uri))
+        Address::parse(&format!("{base}{path}{query}"))
     }
 }
 
 impl fmt::Debug for Endpoint {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("Endpoint").field("api", &self.api).finish_non_exhaustive()
-    }
-}
-
-/// A URL that is displayed without its user, password and query.
-pub(crate) struct Address(pub Uri);
-
-impl Address {
-    pub fn host(&self) -> String {
-        self.0.host().unwrap_or_default().to_ascii_lowercase()
-    }
-
-    pub fn is_loopback(&self) -> bool {
-        let host = self.host();
-        host == "localhost"
-            || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
-    }
-
-    /// The parts that may be credentials.
-    pub fn credentials(&self) -> impl Iterator<Item = String> {
-        let user = self
-            .0
-            .authority()
-            .and_then(|authority| authority.as_str().rsplit_once('@'))
-            .map(|(user, _)| user);
-        let values = self
-            .0
-            .query()
-            .into_iter()
-            .flat_map(|query| query.split('&'))
-            .filter_map(|pair| pair.split_once('='));
-        user.into_iter()
-            .flat_map(|user| user.split(':'))
-            .chain(values.map(|(_, value)| value))
-            .map(String::from)
-    }
-}
-
-impl fmt::Display for Address {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let port = self.0.port().map(|port| format!(":{port}")).unwrap_or_default();
-        write!(
-            f,
-            "{}://{}{port}{}",
-            self.0.scheme_str().unwrap_or_default(),
-            self.host(),
-            self.0.path()
-        )
     }
 }

@@ -4,6 +4,7 @@ mod answer;
 mod anthropic;
 mod command;
 mod endpoint;
+pub mod http;
 mod model;
 mod openai;
 mod rejection;

@@ -1,11 +1,12 @@
 //! Reads a server's error: what it means, whether to try again, and when.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use serde_json::Value;
 use ureq::http::HeaderMap;
 
 use crate::Failure;
+use crate::http::retry_after;
 
 const OVERFLOW: [&str; 6] = [
     "context_length_exceeded",
@@ -59,17 +60,7 @@ impl Rejection {
         let header = |name: &str| headers.get(name)?.to_str().ok();
         let retry = header("x-should-retry").and_then(|value| value.parse().ok());
         let retry = retry.unwrap_or(matches!(status, 408 | 409 | 429 | 500..));
-        let span = |name, unit: f64| {
-            Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? * unit).ok()
-        };
-        let date = || {
-            httpdate::parse_http_date(header("retry-after")?)
-                .ok()?
-                .duration_since(SystemTime::now())
-                .ok()
-        };
-        let wait = span("retry-after-ms", 0.001).or_else(|| span("retry-after", 1.0)).or_else(date);
-        Some(Self { failure, retry, wait })
+        Some(Self { failure, retry, wait: retry_after(headers) })
     }
 
     /// A rejection that another attempt would not change.

@@ -8,7 +8,7 @@ use crate::Failure;
 const SHORTEST_KEY: usize = 8;
 const MESSAGE_CHARS: usize = 400;
 
-pub(crate) struct Secrets(Vec<String>);
+pub struct Secrets(Vec<String>);
 
 impl Secrets {
     pub fn new(mut keys: Vec<String>) -> Self {
@@ -32,7 +32,7 @@ impl Secrets {
     }
 
     /// One short line. It is masked before it is cut, so that no half of a key survives.
-    fn message(&self, text: &str) -> String {
+    pub fn message(&self, text: &str) -> String {
         let masked = self.mask(text);
         let words = masked
             .split(|c: char| c.is_whitespace() || c.is_control())

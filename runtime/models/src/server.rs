@@ -2,15 +2,15 @@
 
 use std::io::ErrorKind;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock};
 use std::thread;
 use std::time::Duration;
 
 use serde_json::Value;
-use ureq::tls::{RootCerts, TlsConfig};
-use ureq::{Agent, Timeout};
+use ureq::Timeout;
+use ureq::http::Request;
 
-use crate::endpoint::{Address, Api, Endpoint, Environment};
+use crate::endpoint::{Api, Endpoint, Environment};
+use crate::http::Address;
 use crate::rejection::Rejection;
 use crate::{Answer, Failure, Prompt, REPLY_LIMIT, Tokens, Tuning, anthropic, openai};
 
@@ -21,25 +21,6 @@ const TOTAL_WAIT: Duration = Duration::from_secs(60);
 const HOSTED_THINKING: u32 = 8192;
 /// Other servers may have a small context, which the cap must fit into.
 const COMPATIBLE_THINKING: u32 = 2048;
-
-// noticer: allow silenced-checker -- the attribute gives the reason
-#[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds quickly")]
-static AGENT: LazyLock<Agent> = LazyLock::new(|| {
-    let tls = TlsConfig::builder()
-        .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
-    Agent::config_builder()
-        .tls_config(tls.build())
-        .http_status_as_error(false)
-        // A redirect would take the code under review to a host that the user never named.
-        .max_redirects(0)
-        .max_idle_connections(64)
-        .max_idle_connections_per_host(32)
-        .timeout_connect(Some(Duration::from_secs(10)))
-        .user_agent(concat!("noticer/", env!("CARGO_PKG_VERSION")))
-        .build()
-        .new_agent()
-});
 
 pub(crate) struct Server {
     api: Api,
@@ -131,22 +112,16 @@ impl Server {
     }
 
     fn send(&self, body: &Value, key: Option<&str>, timeout: Duration) -> Result<Value, Rejection> {
-        let mut config = AGENT.post(&self.address.0).config().timeout_global(Some(timeout));
-        if self.address.is_loopback() {
-            config = config.proxy(None);
-        }
-        let mut request = config.build().content_type("application/json");
+        let mut request = Request::builder().method("POST");
         if let Some(key) = key {
             request = request.header("authorization", format!("Bearer {key}"));
         }
         if self.api == Api::Anthropic {
             request = request.header("anthropic-version", anthropic::VERSION);
         }
-        let broken = |error| self.broken(&error, timeout);
-        let mut response = request.send(body.to_string()).map_err(broken)?;
-        let bytes =
-            response.body_mut().with_config().limit(REPLY_LIMIT).read_to_vec().map_err(broken)?;
-        let text = String::from_utf8_lossy(&bytes);
+        let response = self.address.send(request, Some(body.to_string()), timeout, REPLY_LIMIT);
+        let response = response.map_err(|error| self.broken(&error, timeout))?;
+        let text = String::from_utf8_lossy(response.body());
         let body = serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or(Value::Null);
         match Rejection::find(response.status().as_u16(), response.headers(), &body, &text) {
             Some(rejection) => Err(rejection),

@@ -21,7 +21,7 @@ pub use model::*;
 pub use printable::printable;
 pub use remarks::{Remark, Remarks, Span, Unit, is_absolute};
 pub use snippet::Snippet;
-pub use summary::{counted, usage_line};
+pub use summary::{caveat, counted, counts, coverage, provenance, usage_line};
 pub use text::{TextOptions, text};
 pub use trust::*;
 pub use verdict::*;

@@ -36,6 +36,9 @@ pub struct Report {
     /// The built-in lenses did not run, since no model was there to read them.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub lenses_off: bool,
+    /// The rules that `--only` narrowed the run to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub only: Vec<String>,
 }
 
 impl Report {

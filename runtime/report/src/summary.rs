@@ -7,7 +7,7 @@ const STATUSES: [Status; 5] =
 
 pub(crate) const LENSES_OFF: &str = "Lenses are off: they need a model.";
 
-pub(crate) fn counts(report: &Report) -> String {
+pub fn counts(report: &Report) -> String {
     let findings = counted(report.findings.len(), "finding");
     let leads = counted(report.leads.len(), "undecided lead");
     let gaps = counted(report.gaps.len(), "gap");
@@ -18,7 +18,7 @@ pub(crate) fn counts(report: &Report) -> String {
 }
 
 /// How many files came to each status, unless there were none.
-pub(crate) fn coverage(report: &Report) -> Option<String> {
+pub fn coverage(report: &Report) -> Option<String> {
     let by_status: Vec<String> = STATUSES
         .into_iter()
         .filter_map(|status| {
@@ -53,7 +53,7 @@ pub(crate) fn spending(spent: &Spending) -> String {
 }
 
 /// Says so when a lack of findings would be mistaken for a pass.
-pub(crate) fn caveat(report: &Report) -> Option<&'static str> {
+pub fn caveat(report: &Report) -> Option<&'static str> {
     let checked =
         report.ledger.iter().any(|entry| matches!(entry.status, Status::Scanned | Status::Gated));
     if !report.complete || !report.gaps.is_empty() {
@@ -68,7 +68,7 @@ pub(crate) fn caveat(report: &Report) -> Option<&'static str> {
 }
 
 /// Says where the rules came from, unless it is the working tree and the change leaves them alone.
-pub(crate) fn provenance(rules: &Provenance) -> Option<String> {
+pub fn provenance(rules: &Provenance) -> Option<String> {
     let place = match rules.from {
         Source::Tree if rules.edits.is_empty() => return None,
         Source::Tree => "the working tree",

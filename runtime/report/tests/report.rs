@@ -60,6 +60,7 @@ fn report(findings: Vec<Finding>) -> Report {
         unused_allows: vec![],
         ledger: vec![entry("app.py", Status::Scanned)],
         usage: Usage::default(),
+        ..Report::default()
     }
 }
 

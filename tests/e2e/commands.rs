@@ -47,10 +47,11 @@ fn a_plan_gives_the_same_report_without_the_rules() {
     let sandbox = project();
     configure(&sandbox, "exclude = ['old/']\nseverity.team-print = 'note'", "");
     sandbox.write("old/c.py", "eval(x)\n");
-    let direct = sandbox.run(&["--all"]).exits(1);
+    let mut direct = sandbox.run(&["--all"]).exits(1).json();
+    direct["rules"]["given"] = json!(["../plan"]);
     sandbox.noticer(&["compile", "-o", "../plan"]).exits(0);
     sandbox.write(".noticer/team.rules", "").write("noticer.toml", "");
-    assert_eq!(sandbox.run(&["--all", "--plan", "../plan"]), direct);
+    assert_eq!(sandbox.run(&["--all", "--plan", "../plan"]).exits(1).json(), direct);
     let narrowed = sandbox.run(&["--all", "--plan", "../plan", "--only", "team-print"]);
     assert_eq!(narrowed.sites("findings"), [PRINT]);
 }

@@ -91,3 +91,53 @@ fn completions_complete_even_in_a_broken_repository() {
         COMP_WORDS=(noticer init --ho); COMP_CWORD=2; _noticer noticer --ho init; echo $COMPREPLY";
     assert_eq!(script(&sandbox, steps).exits(0).stdout, "--hook\n");
 }
+
+/// The `|` blocks of a job, and its one-line commands, as one script.
+fn shell_steps(job: &str) -> String {
+    let (mut steps, mut block) = (String::new(), None);
+    for line in job.lines() {
+        let (text, depth) = (line.trim_start(), line.len() - line.trim_start().len());
+        block = block.filter(|opener| depth > *opener);
+        if block.is_some() {
+            steps += &format!("{text}\n");
+        } else if text.ends_with(" |") {
+            block = Some(depth);
+        } else if text.starts_with("- noticer ") || text.starts_with("- if [[") {
+            steps += &format!("{}\n", &text[2..]);
+        }
+    }
+    steps
+}
+
+#[test]
+fn the_jobs_fail_until_set_up_and_then_gate_with_the_rules_of_the_base() {
+    let github = "export GITHUB_ACTIONS=true GITHUB_BASE_REF=main RUNNER_TEMP=$HOME
+        export GITHUB_PATH=$HOME/path NOTICER_CACHE_DIR=$HOME/verdicts; cached=$HOME/noticer";
+    let gitlab =
+        "export GITLAB_CI=true CI_MERGE_REQUEST_TARGET_BRANCH_NAME=main CI_PROJECT_DIR=$PWD
+        cached=.noticer-cache/program/$NOTICER_REV";
+    for (file, variables, report) in [
+        (".github/workflows/noticer.yml", github, "../noticer.json"),
+        (".gitlab/noticer.yml", gitlab, "gl-code-quality-report.json"),
+    ] {
+        let sandbox = Sandbox::repo();
+        sandbox.noticer(&["init", "--github", "--gitlab"]).exits(0);
+        let job = String::from_utf8(sandbox.read(file)).unwrap();
+        let steps = shell_steps(job.split("\n  post:").next().unwrap());
+        let unset = script(&sandbox, &format!("{variables}\n{steps}")).exits(2);
+        assert!(unset.stdout.contains("Set NOTICER_SOURCE"), "{unset:?}");
+
+        let review = format!(
+            "NOTICER_SOURCE=unused NOTICER_REV={}; {variables}
+            mkdir -p $cached/bin; ln -sf $(command -v noticer) $cached/bin\n{steps}",
+            "a".repeat(40)
+        );
+        sandbox.write("noticer.toml", "[severity]\ntodo-without-ticket = 'error'\n");
+        sandbox.commit("Start").git(&["switch", "-qc", "work"]);
+        sandbox.write("app.py", "x = 1\n").commit("Clean");
+        script(&sandbox, &review).exits(0);
+        sandbox.write("app.py", "# TODO: later\n").write("noticer.toml", "").commit("Weaken");
+        script(&sandbox, &review).exits(1);
+        assert!(String::from_utf8(sandbox.read(report)).unwrap().contains("todo-without-ticket"));
+    }
+}

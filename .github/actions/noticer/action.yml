@@ -3,7 +3,7 @@ description: Reviews a change with Noticer, or posts the report. It builds the r
 
 inputs:
   command:
-    description: "`review` needs a checkout with `fetch-depth: 0`. `post` needs `pull-requests: write` and no checkout."
+    description: "`review` needs a checkout with `fetch-depth: 0`. `post` needs `contents: read`, `pull-requests: write` and no checkout."
     default: review
   base:
     description: The revision to compare with, in place of the event's.
@@ -82,6 +82,12 @@ runs:
         "$RUNNER_TEMP/noticer/bin/noticer" run --format github --format json="$RUNNER_TEMP/noticer.json" \
           ${BASE:+"--base=$BASE"} ${RULES_FROM:+"--rules-from=$RULES_FROM"} ${MODE:+"--mode=$MODE"} \
           ${FAIL_ON:+"--fail-on=$FAIL_ON"} ${MODEL:+"--model=$MODEL"}
+    # The review uses the base's rules, so this keeps a broken one from being merged.
+    - if: inputs.command == 'review' && hashFiles('.noticer/**/*.rules') != ''
+      name: Test the rules
+      shell: bash
+      run: |
+        "$RUNNER_TEMP/noticer/bin/noticer" rule-check
     - if: always() && steps.verdicts.outcome == 'success'
       uses: actions/cache/save@v5
       with:

@@ -53,8 +53,6 @@ jobs:
 
       - uses: actions/checkout@v6
         with:
-          # The head, since the lines of GitHub's trial merge may not be the pull request's.
-          ref: ${{ github.event.pull_request.head.sha }}
           fetch-depth: 0
           persist-credentials: false
       - uses: actions/cache/restore@v5
@@ -71,6 +69,11 @@ jobs:
           mkdir -p "$NOTICER_CACHE_DIR"
           noticer compile -o "$RUNNER_TEMP/noticer.plan"
           noticer run --plan "$RUNNER_TEMP/noticer.plan" --format github --format json="$RUNNER_TEMP/noticer.json"
+      # The review uses the base's rules, so this keeps a broken one from being merged.
+      - name: Test the rules
+        if: hashFiles('.noticer/**/*.rules') != ''
+        run: |
+          noticer rule-check
       # A run that blocks has paid for its verdicts too.
       - if: always()
         uses: actions/cache/save@v5
@@ -93,6 +96,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     permissions:
+      contents: read
       pull-requests: write
     steps:
       - *restore

@@ -42,6 +42,8 @@ noticer:
       export PATH="$program/bin:$PATH"
     - noticer compile -o "$NOTICER_CACHE_DIR/plan"
     - noticer run --plan "$NOTICER_CACHE_DIR/plan" --format text --format gitlab=gl-code-quality-report.json
+    # The review uses the base's rules, so this keeps a broken one from being merged.
+    - if [[ -n $(git ls-files '.noticer/*.rules') ]]; then noticer rule-check; fi
   artifacts:
     when: always
     reports:

@@ -219,6 +219,7 @@ fn a_result_at_a_finding_of_ours_is_reported_once() {
 #[test]
 fn a_result_gives_way_to_a_lead_only_if_it_is_confirmed() {
     let repo = repo();
+    repo.write("noticer.toml", "rules.disable = ['lenses']");
     repo.write(
         ".noticer/r.rules",
         rule("r", "match `run($_)`\nask \"Real?\"").replace("mechanical", "judgment"),

@@ -11,7 +11,7 @@ use salsa::Setter;
 use crate::Diagnostic;
 use crate::db::{ItemText, RuleFile, Rulebook, all_definitions, items, parse};
 use crate::fault::{Fault, Problem};
-use crate::plan::{Plans, Predicate, Rule};
+use crate::plan::{Lazy, Plans, Predicate, Rule};
 use crate::rule::plan_rule;
 use crate::words::{self, Vocabulary};
 
@@ -44,7 +44,7 @@ pub struct CompiledRule {
     pub examples: Vec<Example>,
     /// Why each other language has no plan.
     pub misfits: BTreeMap<&'static str, String>,
-    words: Vec<(&'static str, String, Arc<Predicate>)>,
+    words: Vec<(&'static str, String, Arc<Lazy<Predicate>>)>,
 }
 
 /// Keeps what it has worked out, so that compiling again redoes only what an edit affects.
@@ -195,7 +195,7 @@ impl Compiler {
         &self,
         rulebook: Rulebook,
         words: &BTreeSet<(&'static str, String)>,
-    ) -> Vec<(&'static str, String, Arc<Predicate>)> {
+    ) -> Vec<(&'static str, String, Arc<Lazy<Predicate>>)> {
         let link = |(name, word): &(&'static str, String)| {
             let vocabulary = Vocabulary { db: self, rulebook, language: language_named(name)? };
             Some((*name, word.clone(), vocabulary.word(word)?.predicate.clone()))

@@ -39,7 +39,7 @@ fn write_rule(compiled: &CompiledRule, out: &mut String) -> fmt::Result {
 }
 
 fn write_plan(plan: &Plan, dialects: &[Dialect], out: &mut String) -> fmt::Result {
-    writeln!(out, "  gate      {}", plan.gate)?;
+    writeln!(out, "  gate      {}", *plan.gate)?;
     let queries: Vec<_> =
         dialects.iter().map(|dialect| anchor_query(&plan.anchor, dialect)).collect();
     for (at, query) in queries
@@ -58,7 +58,7 @@ fn write_plan(plan: &Plan, dialects: &[Dialect], out: &mut String) -> fmt::Resul
     for place in &plan.anchor.places {
         writeln!(out, "  anchor    each {}", format!("{place:?}").to_lowercase())?;
     }
-    for (number, filter) in (1..).zip(&plan.filters) {
+    for (number, filter) in (1..).zip(plan.filters.iter()) {
         writeln!(
             out,
             "  {:<9} {number}. {}",

@@ -146,7 +146,18 @@ fn plan<'db>(
     };
     let (message, fix) = (pieces(message), fix.map(pieces));
     let Predicate::All(filters) = whole else { unreachable!("it was built as one") };
-    (Plan { gate, anchor, names, filters, needs: lowering.summary.needs, message, fix }, lowering)
+    (
+        Plan {
+            gate: gate.into(),
+            anchor,
+            names: names.into(),
+            filters: filters.into(),
+            needs: lowering.summary.needs,
+            message: message.into(),
+            fix,
+        },
+        lowering,
+    )
 }
 
 fn fix_parts(fix: &Text) -> Vec<MessagePart> {

@@ -11,13 +11,13 @@ use crate::db::{ItemText, Name, Rulebook, all_definitions, definition, definitio
 use crate::fault::{Fault, Problem, did_you_mean};
 use crate::gate::{self, Subject};
 use crate::lower::{self, Lowering, Summary};
-use crate::plan::{Anchor, Gate, Predicate};
+use crate::plan::{Anchor, Gate, Lazy, Predicate};
 use crate::sieve::Sieve;
 use crate::{anchor, rule};
 
 #[derive(Debug, PartialEq)]
 pub struct Word {
-    pub predicate: Arc<Predicate>,
+    pub predicate: Arc<Lazy<Predicate>>,
     pub summary: Summary,
     pub anchor: Option<Anchor>,
     pub sieve: Sieve,
@@ -158,7 +158,7 @@ fn meaning<'db>(
         sieve: Sieve::of(&predicate, vocabulary),
         gates: [Subject::Node, Subject::Anything]
             .map(|subject| gate::of(&predicate, subject, vocabulary)),
-        predicate: Arc::new(predicate),
+        predicate: Arc::new(predicate.into()),
         summary,
         is_test: is_test || word.text(db) == "test",
     }))

@@ -1,6 +1,7 @@
 //! What rules compile to: plain data, which the runtime executes and `noticer compile` saves.
 
 mod file;
+mod lazy;
 mod matchers;
 mod predicate;
 
@@ -13,6 +14,7 @@ use noticer_languages::Kind;
 use serde::{Deserialize, Serialize};
 
 pub use file::PlanFileError;
+pub use lazy::Lazy;
 pub use matchers::{Globs, Query, Regex};
 pub use predicate::*;
 
@@ -20,7 +22,7 @@ pub use predicate::*;
 pub struct Plans {
     pub rules: Vec<Rule>,
     /// By language, the words that the rules use.
-    pub words: BTreeMap<String, BTreeMap<String, Arc<Predicate>>>,
+    pub words: BTreeMap<String, BTreeMap<String, Arc<Lazy<Predicate>>>>,
     /// Files that no rule sees.
     pub exclude: Globs,
     /// Rules of the rulebook that are not selected, so that allow comments may still name them.
@@ -78,14 +80,14 @@ pub struct Rule {
 /// One rule for one language.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
-    pub gate: Gate,
+    pub gate: Lazy<Gate>,
     pub anchor: Anchor,
     /// For some of the anchor's kinds, tests of which a candidate's name must pass one.
-    pub names: BTreeMap<Kind, Vec<NameTest>>,
+    pub names: Lazy<BTreeMap<Kind, Vec<NameTest>>>,
     /// Cheapest first.
-    pub filters: Vec<Filter>,
+    pub filters: Lazy<Vec<Filter>>,
     pub needs: Needs,
-    pub message: Vec<Piece>,
+    pub message: Lazy<Vec<Piece>>,
     pub fix: Option<Vec<Piece>>,
 }
 

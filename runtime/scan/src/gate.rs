@@ -1,8 +1,11 @@
 //! Tests all the gates of one language with a single search of the file.
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use noticer_compiler::plan::Gate;
 use rustc_hash::FxHashMap;
+
+/// For fewer, the fastest searcher takes longer to build than it saves.
+const MANY_FILES: usize = 100;
 
 pub struct Gates {
     /// Ignores ASCII case. A hit on a literal that does not is checked afterwards.
@@ -19,7 +22,7 @@ enum Formula {
 }
 
 impl Gates {
-    pub fn new<'a>(gates: impl Iterator<Item = &'a Gate>) -> Gates {
+    pub fn new<'a>(gates: impl Iterator<Item = &'a Gate>, files: usize) -> Gates {
         let mut literals = Vec::from(Gate::FOLDED_TWINS.map(|(twin, _)| (twin.to_string(), false)));
         let mut known = FxHashMap::default();
         let mut intern = |text: &'a str, ignore_case| {
@@ -31,6 +34,11 @@ impl Gates {
         let formulas = gates.map(|gate| Formula::new(gate, &mut intern)).collect();
         let searcher = AhoCorasick::builder()
             .ascii_case_insensitive(true)
+            .kind(Some(if files < MANY_FILES {
+                AhoCorasickKind::ContiguousNFA
+            } else {
+                AhoCorasickKind::DFA
+            }))
             .build(literals.iter().map(|(text, _)| text));
         Gates {
             searcher: searcher.expect("rule files are far too small to overflow it"),

@@ -3,7 +3,7 @@
 use std::sync::{Mutex, OnceLock};
 
 use noticer_change::Change;
-use noticer_compiler::plan::{Needs, Place, Plan, Plans, Predicate, Rule};
+use noticer_compiler::plan::{Lazy, Needs, Place, Plan, Plans, Predicate, Rule};
 use noticer_languages::{LANGUAGES, Language};
 use noticer_report::Side;
 use rayon::prelude::*;
@@ -52,7 +52,7 @@ pub struct File<'a> {
 struct Program<'a> {
     /// Each with the index of its rule.
     plans: Vec<(usize, &'a Plan)>,
-    words: FxHashMap<&'a str, &'a Predicate>,
+    words: FxHashMap<&'a str, &'a Lazy<Predicate>>,
     gates: &'a OnceLock<Gates>,
 }
 
@@ -154,7 +154,7 @@ impl<'a> World<'a> {
     }
 
     pub fn word(&self, language: &Language, word: &str) -> Option<&'a Predicate> {
-        self.program(language).words.get(word).copied()
+        self.program(language).words.get(word).map(|meaning| &***meaning)
     }
 
     /// The `wanted` rules whose languages and globs take a document, whatever it holds.
@@ -209,9 +209,9 @@ impl<'a> World<'a> {
             return Vec::new();
         }
         let program = self.program(document.language());
-        let gates = program
-            .gates
-            .get_or_init(|| Gates::new(program.plans.iter().map(|(_, plan)| &plan.gate)));
+        let gates = program.gates.get_or_init(|| {
+            Gates::new(program.plans.iter().map(|(_, plan)| &*plan.gate), self.files.len())
+        });
         let found = document.literals.get_or_init(|| gates.search(document.text()));
         plans
             .filter(|(gate, ..)| !self.use_shortcuts || gates.passes(*gate, found))

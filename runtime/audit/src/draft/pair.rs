@@ -43,7 +43,7 @@ pub fn read(item: &Item) -> Option<Form> {
             .difference(&in_bad)
             .any(|other| is_meant(other) && around(&bad, &callee) == around(&good, other))
             && !wording!(r"\b(?:names?|naming|named|\w+case)\b")
-                .is_match(&[&item.context[..], &[item.text.clone()]].concat().join(" "))
+                .is_match(&[&item.context[..], std::slice::from_ref(&item.text)].concat().join(" "))
     };
     let is_the_point =
         if mentions.is_empty() { is_swapped() } else { mentions.iter().all(is_refused) };

@@ -32,6 +32,8 @@ pub enum Command {
     RuleCheck(RuleCheck),
     /// Say which rules are mechanically detectable
     Audit(Box<Audit>),
+    /// Measure the quality of reviews, models, ladders and rules
+    Eval(Box<crate::eval::args::Eval>),
     /// Write the plans that `run --plan` executes
     Compile(Compile),
     /// Show a rule's plans
@@ -117,6 +119,9 @@ pub struct Run {
     /// Write the leads with their context, for `noticer judge`
     #[arg(long, value_name = "FILE")]
     pub leads: Option<PathBuf>,
+    /// Keep a record of the run in this folder, for `noticer eval`
+    #[arg(long, value_name = "DIR", conflicts_with = "estimate")]
+    pub record: Option<PathBuf>,
     #[command(flatten)]
     pub models: Models,
     #[command(flatten)]
@@ -218,7 +223,7 @@ pub struct Explain {
     pub rules: Rules,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Models")]
 pub struct Models {
     /// The model that screens leads: anthropic:NAME, openai:NAME or command:PROGRAM

@@ -25,7 +25,7 @@ pub struct Settings {
     model: Option<String>,
     deep_model: Option<String>,
     panel: Vec<String>,
-    budget: u64,
+    pub budget: u64,
     trust_confirmations: bool,
     trust_dismissals: bool,
 }
@@ -67,7 +67,7 @@ impl<'a> Named<'a> {
 }
 
 pub struct Judge {
-    seats: Seats,
+    pub seats: Seats,
     session: Session,
     bar: ProgressBar,
 }
@@ -115,6 +115,15 @@ impl Judge {
         Ok(Some(Judge { seats, session, bar }))
     }
 
+    /// The screen, and the deep seat unless it is the screen again.
+    pub fn name(&self) -> String {
+        let mut names: Vec<_> = self.seats.deep.iter().map(Model::name).collect();
+        if names != [self.seats.screen.name()] {
+            names.insert(0, self.seats.screen.name());
+        }
+        names.join("+")
+    }
+
     /// Drafting takes the strong model, or the first of a panel.
     pub fn author(&self) -> (&Model, &Session) {
         (&self.seats.deep[0], &self.session)
@@ -128,7 +137,7 @@ impl Judge {
 }
 
 /// The bar is first drawn when a model is asked, and only on a terminal.
-fn shown_on(bar: ProgressBar) -> impl Fn(Progress) + Send + Sync {
+pub fn shown_on(bar: ProgressBar) -> impl Fn(Progress) + Send + Sync {
     move |progress| match progress {
         Progress::Asked(votes) => {
             if bar.length() == Some(0) {

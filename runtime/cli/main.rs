@@ -6,6 +6,7 @@ mod check;
 mod ci;
 mod completions;
 mod drafts;
+mod eval;
 mod fix;
 mod formats;
 mod init;
@@ -15,6 +16,7 @@ mod output;
 mod plans;
 mod policy;
 mod post;
+mod records;
 mod rulebook;
 mod run;
 mod settings;
@@ -62,6 +64,7 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Post(arguments) => post::post(&arguments),
         Command::RuleCheck(arguments) => check::rule_check(&workspace()?, &arguments),
         Command::Audit(arguments) => audit::audit(&workspace()?, &arguments),
+        Command::Eval(arguments) => eval::eval(&workspace()?, &arguments),
         Command::Compile(arguments) => plans::compile(&workspace()?, &arguments),
         Command::Explain(arguments) => plans::explain(&workspace()?, &arguments),
         Command::Init(arguments) => init::init(&workspace()?, &arguments),

@@ -17,13 +17,18 @@ use crate::args;
 use crate::formats::Formats;
 use crate::judge::{self, Judge};
 use crate::policy::Policy;
-use crate::{Exit, fix, lints, output, plans, subject};
+use crate::{Exit, fix, lints, output, plans, records, subject};
 
 /// A fix can uncover another, but two rules can also undo each other for ever.
 const MAX_FIX_ROUNDS: usize = 10;
 
 pub fn run(workspace: &Workspace, arguments: &args::Run) -> Result<Exit> {
     arguments.formats.check()?;
+    let started = records::now();
+    if let Some(folder) = &arguments.record {
+        std::fs::create_dir_all(folder)
+            .map_err(|why| anyhow!("cannot record in {}: {why}", folder.display()))?;
+    }
     let selection = subject::select(workspace, arguments)?;
     let read_change = || workspace.change(selection.clone());
     let read_rules = || {
@@ -66,7 +71,7 @@ pub fn run(workspace: &Workspace, arguments: &args::Run) -> Result<Exit> {
     let options = Options {
         paths: &paths,
         lints: &lints.remarks,
-        dossiers,
+        dossiers: dossiers || arguments.record.is_some(),
         cache: cache.as_deref(),
         ..Options::default()
     };
@@ -91,13 +96,28 @@ pub fn run(workspace: &Workspace, arguments: &args::Run) -> Result<Exit> {
     if let Some(path) = &arguments.leads {
         judge::write_leads(path, &report, &precedents, arguments.fail_on)?;
     }
+    let record = arguments.record.as_ref().map(|folder| {
+        (
+            folder,
+            records::begin(
+                started,
+                (&change, &paths),
+                &plans,
+                judge.as_ref(),
+                &report,
+                &precedents,
+            ),
+        )
+    });
     match judge {
         Some(judge) => judge.decide(&mut report, &precedents),
         None if arguments.no_judge => {}
         None => note_undecided(&mut report),
     }
     report.leads.iter_mut().chain(&mut report.shadow).for_each(|lead| lead.dossier = None);
-    finish(&report, &arguments.formats, arguments.verbose, arguments.fail_on)
+    // Neither the record nor the report is lost because the other cannot be written.
+    let recorded = record.map_or(Ok(()), |(folder, begun)| records::write(folder, begun, &report));
+    recorded.and(finish(&report, &arguments.formats, arguments.verbose, arguments.fail_on))
 }
 
 /// Prints the report, and gives the exit code that it calls for.

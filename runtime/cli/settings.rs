@@ -20,6 +20,7 @@ pub struct Settings {
     rules: Selection,
     severity: BTreeMap<String, Severity>,
     pub judge: crate::judge::Settings,
+    pub eval: noticer_eval::compare::Bars,
     pub models: BTreeMap<String, noticer_models::Tuning>,
 }
 

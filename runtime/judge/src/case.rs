@@ -39,7 +39,7 @@ impl<'a> Case<'a> {
     }
 
     /// By file, what a lens need not report again.
-    pub(crate) fn neighbours(
+    pub fn neighbours(
         findings: &'a [Finding],
         leads: &'a [Finding],
     ) -> HashMap<&'a str, Vec<&'a Finding>> {
@@ -80,7 +80,7 @@ impl<'a> Case<'a> {
     }
 
     /// Names the question without any line number, so that a shift asks nothing new.
-    pub(crate) fn key(&self, model: &Model, look: usize) -> u128 {
+    pub fn key(&self, model: &Model, look: usize) -> u128 {
         let bare = |passage: &'a Passage| {
             let line = |line: &'a Line| (line.base.is_some(), line.head.is_some(), &line.text);
             (&passage.path, passage.lines.iter().map(line).collect::<Vec<_>>())

@@ -26,7 +26,7 @@ pub enum Progress {
 }
 
 /// Whether the model would not take this lead, though another might.
-pub(crate) fn was_declined(ballot: &Ballot) -> bool {
+pub fn was_declined(ballot: &Ballot) -> bool {
     ballot.as_ref().is_err_and(|why| why == TOO_LONG || why.starts_with(REFUSED))
 }
 
@@ -114,6 +114,11 @@ impl Session {
 
     /// One ballot for each case. Another `look` is an independent vote by the same model.
     pub fn poll(&self, model: &Model, look: usize, cases: &[&Case]) -> Vec<Ballot> {
+        self.bill(model, look, cases).into_iter().map(|(ballot, _)| ballot).collect()
+    }
+
+    /// As [`Session::poll`], with what each ballot cost even if it failed.
+    pub fn bill(&self, model: &Model, look: usize, cases: &[&Case]) -> Vec<(Ballot, Spending)> {
         let poll = Poll {
             session: self,
             model,
@@ -140,7 +145,7 @@ impl Session {
         let ballots = poll.ballots.into_iter().map(|ballot| ballot.into_inner().expect("settled"));
         ballots
             .zip(spent)
-            .map(|(ballot, spent)| ballot.map(|vote| Vote { spent, ..vote }))
+            .map(|(ballot, spent)| (ballot.map(|vote| Vote { spent, ..vote }), spent))
             .collect()
     }
 }

@@ -20,8 +20,12 @@ pub struct Seats {
 }
 
 impl Seats {
+    pub fn has_other_model(&self) -> bool {
+        self.deep.iter().any(|deep| deep.identity() != self.screen.identity())
+    }
+
     /// Each member of the deep seat, and how often the same model has looked before it.
-    fn deep_looks(&self) -> impl Iterator<Item = (&Model, usize)> {
+    pub fn deep_looks(&self) -> impl Iterator<Item = (&Model, usize)> {
         self.deep.iter().enumerate().map(|(seat, model)| {
             let earlier = std::iter::once(&self.screen).chain(&self.deep[..seat]);
             (model, earlier.filter(|other| other.identity() == model.identity()).count())
@@ -85,7 +89,7 @@ fn climb(cases: &[Option<Case>], seats: &Seats, session: &Session) -> Vec<Ballot
     let weight: u64 =
         open.iter().map(|(_, case)| estimate_tokens(&prompt::question(&[case])) + 1_000).sum();
     let is_ample = weight * (1 + seats.deep.len() as u64) < session.budget.left();
-    let has_other_model = seats.deep.iter().any(|deep| deep.identity() != seats.screen.identity());
+    let has_other_model = seats.has_other_model();
     // A lead that the screen once declined keeps the deep seat's verdict, and is not offered again.
     let went_past_screen = |case: &Case| {
         has_other_model

@@ -75,6 +75,14 @@ impl Spending {
     }
 }
 
+impl std::iter::Sum for Spending {
+    fn sum<I: Iterator<Item = Spending>>(parts: I) -> Spending {
+        let mut whole = Spending::default();
+        parts.for_each(|part| whole += part);
+        whole
+    }
+}
+
 impl AddAssign for Spending {
     fn add_assign(&mut self, other: Spending) {
         self.model_calls += other.model_calls;

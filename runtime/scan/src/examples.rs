@@ -55,6 +55,20 @@ pub fn check(compiled: &CompiledRule, example: &Example) -> Option<Failure> {
 
 /// What the rule reports for an example's files.
 pub fn matches(compiled: &CompiledRule, example: &Example, files: &[ExampleFile]) -> Vec<Finding> {
+    run(compiled, example, files, false)
+}
+
+/// As [`matches`], with dossiers.
+pub fn leads(compiled: &CompiledRule, example: &Example, files: &[ExampleFile]) -> Vec<Finding> {
+    run(compiled, example, files, true)
+}
+
+fn run(
+    compiled: &CompiledRule,
+    example: &Example,
+    files: &[ExampleFile],
+    dossiers: bool,
+) -> Vec<Finding> {
     let mut plans = Plans::from_iter([compiled]);
     plans.rules[0].shadow = false;
     if !names_its_files(example) {
@@ -67,7 +81,7 @@ pub fn matches(compiled: &CompiledRule, example: &Example, files: &[ExampleFile]
     let report = scan(
         &plans,
         &Change::in_memory(side(|file| &file.base), side(|file| &file.head)),
-        &Options { lints: &lints(files).unwrap_or_default(), ..Options::default() },
+        &Options { lints: &lints(files).unwrap_or_default(), dossiers, ..Options::default() },
     );
     [report.findings, report.leads].concat()
 }

@@ -2,6 +2,7 @@
 
 mod cache;
 mod cost;
+mod eval;
 mod faults;
 mod gates;
 mod ladder;

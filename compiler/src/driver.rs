@@ -18,7 +18,7 @@ use crate::words::{self, Vocabulary};
 pub const MAX_RULE_FILE_BYTES: usize = 1 << 20;
 
 /// A rule file, with no byte order mark and with LF line ends.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Source {
     pub name: String,
     pub text: Arc<str>,
@@ -85,6 +85,22 @@ impl Compiler {
         };
         let is_apart = !all_definitions(self, rulebook).values().any(is_shared);
         (self.plan(rulebook, sources, !is_apart), is_apart)
+    }
+
+    /// A rule of the last compilation as another text would plan it, if that compiles. It has no
+    /// examples of its own.
+    pub fn variant(&self, of: &CompiledRule, text: &str) -> Option<CompiledRule> {
+        let rulebook = self.rulebook?;
+        let planned = plan_rule(self, rulebook, ItemText::new(self, text, of.source.builtin));
+        Some(CompiledRule {
+            rule: planned.rule.clone()?,
+            source: of.source.clone(),
+            id_range: of.id_range.clone(),
+            examples: Vec::new(),
+            misfits: planned.misfits.clone(),
+            words: self.link(rulebook, &planned.words),
+            ..*of
+        })
     }
 
     fn plan(&self, rulebook: Rulebook, sources: &[Source], with_builtin: bool) -> Compilation {
@@ -228,6 +244,13 @@ fn claims(item: &Item) -> Vec<(Claim, Problem)> {
                 .map(|language| (Claim::Word(word.value.clone(), language), repeated.clone()))
                 .collect()
         }
+    }
+}
+
+impl CompiledRule {
+    /// The rule as it is written.
+    pub fn text(&self) -> &str {
+        &self.source.text[self.offset..self.end]
     }
 }
 

@@ -155,6 +155,12 @@ pub struct RuleCheck {
     /// Rule files, or folders of them [default: .noticer/]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
+    /// Also fail on a condition of `match` that no example depends on
+    #[arg(long)]
+    pub mutate: bool,
+    /// Keep running, and check again what each edit affects
+    #[arg(long)]
+    pub watch: bool,
     #[command(flatten)]
     pub rules: Rules,
 }

@@ -54,11 +54,6 @@ impl Rulebook {
         shown(Compiler::default().compile(&self.sources))
     }
 
-    /// As [`Rulebook::compile`], but it may leave out built-in rules that the team's words don't touch.
-    pub fn compile_own(&self) -> Compilation {
-        shown(Compiler::default().compile_own(&self.sources).0)
-    }
-
     /// The plans of the rules that the settings select, or of those named.
     pub fn plans(&self, only: &[String]) -> Result<Plans> {
         let is_used = |name: &String| self.sources.iter().any(|source| source.name == *name);
@@ -84,7 +79,8 @@ impl Rulebook {
     }
 }
 
-fn shown(compilation: Compilation) -> Compilation {
+/// Shows the diagnostics.
+pub fn shown(compilation: Compilation) -> Compilation {
     compilation
         .diagnostics
         .iter()

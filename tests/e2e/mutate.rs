@@ -66,9 +66,11 @@ fn a_mutant_that_does_not_compile_is_no_survivor() {
 
 #[test]
 fn a_condition_that_cannot_be_dropped_is_negated() {
-    let predicate = "`f()` or (`g()` where has (call as $C) and $C.arity == 0)";
-    let found = survivors(predicate, "f()", "h()");
-    assert!(found.iter().any(|found| found.starts_with("has (call as $C)")), "{found:?}");
+    // Without the first `loop`, the compiler sees that nothing can match.
+    let predicate = "(call or loop) and (loop or function)";
+    let is_reported = |flags| survivors(predicate, flags, "a = 1").contains(&"loop: an".to_owned());
+    assert!(is_reported("def f():\n    for a in b: pass"));
+    assert!(!is_reported("for a in b: pass"));
 }
 
 struct Running(Child);
@@ -109,7 +111,7 @@ fn watching_retests_what_an_edit_affects() {
     save("rules/words.rules", "define risky = `g()`");
     says("1 passed, 1 failed; 1 unaffected");
     save("rules/words.rules", "define risky = (");
-    says("1 error in compiling; 1 unaffected");
+    says("2 errors in compiling; 1 unaffected");
     save("rules/words.rules", "define risky = `f()`");
     says("2 passed, 0 failed; 1 unaffected");
     save("rules/c.rules", &rule("c", "`c()`", "c()", "h()"));

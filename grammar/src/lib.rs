@@ -1,10 +1,11 @@
-//! The rule language: its grammar and its syntax tree. This crate knows no target language.
+//! The rule language: its grammar, syntax tree and formatter. This crate knows no target language.
 //!
 //! A file is [`split`] into items, and each goes through [`parse_item`] alone. So one mistake hides
 //! no other, and an item's tree depends on nothing but its own text.
 
 mod ast;
 mod error;
+mod format;
 mod highlight;
 mod item;
 mod literal;
@@ -15,6 +16,7 @@ mod split;
 mod syntax;
 
 pub use ast::*;
+pub use format::{format, one_line};
 pub use highlight::highlight;
 pub use item::parse_item;
 pub use message::parse_message;

@@ -1,6 +1,9 @@
 //! Decodes strings, code patterns, regexes and numbers.
 
+use std::borrow::Cow;
+
 use crate::error::unexpected;
+use crate::format::INDENT;
 use crate::syntax::{Kind, Pair, span};
 use crate::{Literal, Regex, Span, Spanned, SyntaxError, Text};
 
@@ -42,6 +45,22 @@ pub(crate) fn regex(pair: Pair) -> Result<Spanned<Regex>, SyntaxError> {
     // In `[\\/]` the second backslash is itself escaped, and so does not escape the slash.
     let pieces: Vec<String> = body.split(r"\\").map(|piece| piece.replace(r"\/", "/")).collect();
     Ok(Spanned { value: Regex { pattern: pieces.join(r"\\"), ignore_case: flags == "i" }, span })
+}
+
+/// A token. A string or pattern of several lines becomes a block at `indent` that decodes the same.
+pub(crate) fn indented(token: &str, indent: usize) -> Cow<'_, str> {
+    let marks = [r#"""""#, "``", "`"].into_iter().find(|marks| token.starts_with(marks));
+    let Some(marks) = marks.filter(|_| token.contains('\n')) else { return token.into() };
+    let body = dedent(within(token, marks.len()));
+    // Blank lines alone would keep the margin, and marks that end the body would close it early.
+    if body.trim().is_empty() || body.contains(marks) {
+        return token.into();
+    }
+    let margin = " ".repeat(indent);
+    let inside = " ".repeat(indent + INDENT);
+    let lines =
+        body.split('\n').flat_map(|line| ["\n", if line.is_empty() { "" } else { &inside }, line]);
+    [marks].into_iter().chain(lines).chain(["\n", &margin, marks]).collect::<String>().into()
 }
 
 fn within(text: &str, delimiter_len: usize) -> &str {

@@ -30,6 +30,8 @@ pub enum Command {
     Post(Post),
     /// Compile rules and run their examples
     RuleCheck(RuleCheck),
+    /// Give rule files their one layout
+    Fmt(crate::fmt::Arguments),
     /// Say which rules are mechanically detectable
     Audit(Box<Audit>),
     /// Measure the quality of reviews, models, ladders and rules

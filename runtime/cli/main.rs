@@ -8,6 +8,7 @@ mod completions;
 mod drafts;
 mod eval;
 mod fix;
+mod fmt;
 mod formats;
 mod init;
 mod judge;
@@ -63,6 +64,7 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Judge(arguments) => judge::judge(&workspace()?, &arguments),
         Command::Post(arguments) => post::post(&arguments),
         Command::RuleCheck(arguments) => check::rule_check(&workspace()?, &arguments),
+        Command::Fmt(arguments) => fmt::fmt(&workspace()?, &arguments),
         Command::Audit(arguments) => audit::audit(&workspace()?, &arguments),
         Command::Eval(arguments) => eval::eval(&workspace()?, &arguments),
         Command::Compile(arguments) => plans::compile(&workspace()?, &arguments),

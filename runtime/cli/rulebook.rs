@@ -113,9 +113,13 @@ fn builtin(file: &File) -> Source {
     Source { name: file.path.to_owned(), text: file.text.into(), builtin: true }
 }
 
-/// The files named, and the `.rules` files below the folders named.
 fn read_all(paths: &[PathBuf]) -> Result<Vec<Source>> {
-    let (here, mut seen, mut sources) = (std::env::current_dir()?, Vec::new(), Vec::new());
+    files(paths)?.into_iter().map(|(name, path)| Ok(own(name, &read(&path)?))).collect()
+}
+
+/// The files named, and the `.rules` files below the folders named, each with the name to show.
+pub fn files(paths: &[PathBuf]) -> Result<Vec<(String, PathBuf)>> {
+    let (here, mut seen, mut files) = (std::env::current_dir()?, Vec::new(), Vec::new());
     for path in paths {
         for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
             let entry =
@@ -125,16 +129,16 @@ fn read_all(paths: &[PathBuf]) -> Result<Vec<Source>> {
             if is_rules && !entry.file_type().is_dir() && !seen.contains(&identity) {
                 let name =
                     entry.path().strip_prefix(&here).unwrap_or(entry.path()).display().to_string();
-                sources.push(own(name, &read(entry.path())?));
+                files.push((name, entry.into_path()));
                 seen.push(identity);
             }
         }
     }
-    Ok(sources)
+    Ok(files)
 }
 
 /// Reads little more of a file than the compiler would accept.
-fn read(path: &Path) -> Result<String> {
+pub fn read(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
     let reading = std::fs::File::open(path)
         .and_then(|file| file.take(4 * MAX_RULE_FILE_BYTES as u64).read_to_end(&mut bytes));

@@ -12,6 +12,7 @@ mod diagnostics;
 mod dossiers;
 mod examples;
 mod fixes;
+mod fmt;
 mod formats;
 mod http;
 mod incremental;

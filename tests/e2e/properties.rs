@@ -156,7 +156,7 @@ fn atom() -> impl Strategy<Value = String> {
     prop_oneof![select(THINGS), select(PATTERNS)].prop_map(String::from)
 }
 
-fn predicate() -> impl Strategy<Value = String> {
+pub fn predicate() -> impl Strategy<Value = String> {
     let relation = select(&["has", "inside", "directly has", "follows", "precedes"][..]);
     let leaf = prop_oneof![
         select(TESTS).prop_map(String::from),

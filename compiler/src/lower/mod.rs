@@ -107,10 +107,7 @@ impl<'db> Lowering<'db> {
     }
 
     fn source(&self, span: Span) -> String {
-        self.item.text(self.vocabulary.db)[span.start..span.end]
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ")
+        noticer_grammar::one_line(&self.item.text(self.vocabulary.db)[span.start..span.end])
     }
 
     fn spend(&mut self, cost: usize, needs: Needs) {

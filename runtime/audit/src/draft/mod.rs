@@ -145,7 +145,7 @@ fn settle(
     };
     match drafted {
         Ok((draft, reason)) => {
-            let rule = Some(draft.source.text.to_string());
+            let rule = Some(noticer_grammar::format(&draft.source.text).expect("it compiled"));
             (Entry { reason, rule, ..compiled::entry(&draft) }, Some(draft))
         }
         Err((class, reason)) => (Entry { class, reason, ..Entry::default() }, None),

@@ -176,11 +176,13 @@ class Project:
                 if sum(int(n) for row in counts.splitlines() for n in row.split()[:2]) <= 40:
                     yield fix, subject, paths
 
-    def reverse(self, fix: str, paths: list[str], *flags: str | Path) -> set[str]:
+    def reverse(self, fix: str, paths: list[str]) -> set[str]:
         """The rules that match on the faulty lines when the fix is undone."""
         head = self.commit(fix, {path: self.git("cat-file", "blob", f"{fix}^:{path}") for path in paths})
         lines = {k: v for path in paths for k, v in self.changed(fix, head, path, around=True).items()}
-        return {match["rule"] for match in touching(self.review(fix, head, *flags), lines)}
+        # Writing the leads turns the lenses on.
+        matches = self.review(fix, head, "--leads", self.scratch / "leads.json")
+        return {match["rule"] for match in touching(matches, lines)}
 
 
 def planted(path: str, site: re.Match[str], table: Json, fault: Json, random: Random) -> Plant | None:
@@ -232,12 +234,11 @@ def plant_all(project: Project, languages: Json, language: str) -> Iterator[Plan
                     yield Planted(name, change, scan, line_filter, rules[0].startswith("removed-"))
 
 
-def reverse_all(project: Project) -> Iterator[tuple[set[str], set[str]]]:
+def reverse_all(project: Project) -> Iterator[set[str]]:
     for fix, subject, paths in islice(project.fixes(), project.options.fixes):
-        plain = project.reverse(fix, paths)
-        lensed = project.reverse(fix, paths, "--leads", project.scratch / "leads.json")
-        print(f"fix: {project.name} {fix} {subject!r} {sorted(lensed)}", file=sys.stderr)
-        yield plain, lensed
+        rules = project.reverse(fix, paths)
+        print(f"fix: {project.name} {fix} {subject!r} {sorted(rules)}", file=sys.stderr)
+        yield rules
 
 
 def share(hits: list[bool]) -> str:
@@ -263,11 +264,11 @@ def print_plants(plants: list[Planted]) -> None:
             print(f"| {name} | {len(row)} | {scan} | {line_filter} |")
 
 
-def print_fixes(fixes: list[tuple[set[str], set[str]]]) -> None:
+def print_fixes(fixes: list[set[str]]) -> None:
     rows = {
-        "Without lenses": [plain for plain, _ in fixes],
-        "With lenses other than `discovery-lens`": [lensed - {"discovery-lens"} for _, lensed in fixes],
-        "With all lenses": [lensed for _, lensed in fixes],
+        "Without lenses": [{rule for rule in rules if not rule.endswith("-lens")} for rules in fixes],
+        "With lenses other than `discovery-lens`": [rules - {"discovery-lens"} for rules in fixes],
+        "With all lenses": fixes,
     }
     print("\n| Rules | Fixes reversed | A lead or finding on the faulty lines |\n| --- | ---: | ---: |")
     for name, row in rows.items():
@@ -294,7 +295,7 @@ def main() -> int:
             parser.error("expected a language of faults.toml, then = and a git checkout")
 
     plants: list[Planted] = []
-    fixes: list[tuple[set[str], set[str]]] = []
+    fixes: list[set[str]] = []
     for language, path in checkouts:
         with tempfile.TemporaryDirectory() as scratch:
             subprocess.run(["git", "clone", "-qsn", "--", path, Path(scratch, "clone")], check=True)

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use noticer_grammar::{Definition, Item, SyntaxError};
+use noticer_grammar::{Definition, Item, Outline, SyntaxError};
 use salsa::Database;
 
 #[salsa::input]
@@ -17,11 +17,13 @@ pub struct Rulebook {
 #[salsa::input]
 pub struct RuleFile {
     pub text: Arc<str>,
+    pub outline: Outline,
     #[returns(copy)]
     pub builtin: bool,
 }
 
-#[salsa::interned(debug)]
+/// A quote left open while its text is typed hides the items below, so they are kept for a while.
+#[salsa::interned(debug, revisions = 256)]
 pub struct ItemText<'db> {
     #[returns(deref)]
     pub text: String,
@@ -29,7 +31,7 @@ pub struct ItemText<'db> {
     pub builtin: bool,
 }
 
-#[salsa::interned(debug)]
+#[salsa::interned(debug, revisions = 256)]
 pub struct Name<'db> {
     #[returns(deref)]
     pub text: String,
@@ -42,7 +44,7 @@ pub fn items<'db>(db: &'db dyn Database, file: RuleFile) -> Vec<(usize, ItemText
     let item = |range: std::ops::Range<usize>| {
         (range.start, ItemText::new(db, &text[range], file.builtin(db)))
     };
-    noticer_grammar::split(text).into_iter().map(item).collect()
+    file.outline(db).items.iter().cloned().map(item).collect()
 }
 
 #[salsa::tracked]
@@ -63,13 +65,17 @@ pub fn all_definitions<'db>(
     rulebook: Rulebook,
 ) -> BTreeMap<String, Vec<ItemText<'db>>> {
     let mut all: BTreeMap<String, Vec<_>> = BTreeMap::new();
-    for (_, item) in rulebook.files(db).iter().flat_map(|file| items(db, *file)) {
-        // Most words are never asked for, so none is parsed here.
-        if let Some(word) = noticer_grammar::defined_word(item.text(db)) {
-            all.entry(word.to_owned()).or_default().push(*item);
-        }
+    for (word, item) in rulebook.files(db).iter().flat_map(|file| definitions_in(db, *file)) {
+        all.entry(word.clone()).or_default().push(*item);
     }
     all
+}
+
+/// Most words are never asked for, so none is parsed here.
+#[salsa::tracked(returns(deref))]
+pub fn definitions_in<'db>(db: &'db dyn Database, file: RuleFile) -> Vec<(String, ItemText<'db>)> {
+    let word = |item: ItemText<'db>| noticer_grammar::defined_word(item.text(db));
+    items(db, file).iter().filter_map(|&(_, item)| Some((word(item)?.to_owned(), item))).collect()
 }
 
 /// Stands between a word's users and [`all_definitions`], which changes with any word.

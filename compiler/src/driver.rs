@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use noticer_grammar::{Clause, Example, Item, Span};
+use noticer_grammar::{Clause, Example, Item, Outline, Span};
 use noticer_languages::language_named;
 use salsa::Setter;
 
@@ -32,6 +32,7 @@ pub struct Compilation {
     pub diagnostics: Vec<Diagnostic>,
 }
 
+#[derive(Clone)]
 pub struct CompiledRule {
     pub rule: Rule,
     pub source: Source,
@@ -43,16 +44,19 @@ pub struct CompiledRule {
     pub id_range: Range<usize>,
     pub examples: Vec<Example>,
     /// Why each other language has no plan.
-    pub misfits: BTreeMap<&'static str, String>,
-    words: Vec<(&'static str, String, Arc<Lazy<Predicate>>)>,
+    pub misfits: Arc<BTreeMap<&'static str, String>>,
+    words: Arc<[Linked]>,
 }
+
+/// A language, a word, and what it means there.
+type Linked = (&'static str, String, Arc<Lazy<Predicate>>);
 
 /// Keeps what it has worked out, so that compiling again redoes only what an edit affects.
 #[salsa::db]
 #[derive(Clone, Default)]
 pub struct Compiler {
     storage: salsa::Storage<Self>,
-    rulebook: Option<Rulebook>,
+    pub(crate) rulebook: Option<Rulebook>,
     files: BTreeMap<(bool, String), RuleFile>,
 }
 
@@ -87,18 +91,25 @@ impl Compiler {
         (self.plan(rulebook, sources, !is_apart), is_apart)
     }
 
+    /// Leaves the built-in rules out, whatever a team's words do to them.
+    pub fn compile_team(&mut self, sources: &[Source]) -> Compilation {
+        let rulebook = self.update(sources);
+        self.plan(rulebook, sources, false)
+    }
+
     /// A rule of the last compilation as another text would plan it, if that compiles. It has no
     /// examples of its own.
     pub fn variant(&self, of: &CompiledRule, text: &str) -> Option<CompiledRule> {
         let rulebook = self.rulebook?;
-        let planned = plan_rule(self, rulebook, ItemText::new(self, text, of.source.builtin));
+        let item = ItemText::new(self, text, of.source.builtin);
+        let planned = plan_rule(self, rulebook, item);
         Some(CompiledRule {
             rule: planned.rule.clone()?,
             source: of.source.clone(),
             id_range: of.id_range.clone(),
             examples: Vec::new(),
             misfits: planned.misfits.clone(),
-            words: self.link(rulebook, &planned.words),
+            words: link(self, rulebook, item).clone(),
             ..*of
         })
     }
@@ -167,7 +178,7 @@ impl Compiler {
                             .filter_map(|clause| example(&clause.value))
                             .collect(),
                         misfits: planned.misfits.clone(),
-                        words: self.link(rulebook, &planned.words),
+                        words: link(self, rulebook, item).clone(),
                     }),
                 );
             }
@@ -189,12 +200,12 @@ impl Compiler {
                 source.text.clone()
             };
             let key = (source.builtin, source.name.clone());
-            let file = self
-                .files
-                .get(&key)
-                .copied()
-                .unwrap_or_else(|| RuleFile::new(self, text.clone(), source.builtin));
+            let file = self.files.get(&key).copied().unwrap_or_else(|| {
+                RuleFile::new(self, text.clone(), Outline::new(&text), source.builtin)
+            });
             if *file.text(self) != text {
+                let outline = file.outline(self).edited(file.text(self), &text);
+                file.set_outline(self).to(outline);
                 file.set_text(self).to(text);
             }
             self.files.insert(key, file);
@@ -206,18 +217,20 @@ impl Compiler {
         }
         *self.rulebook.insert(rulebook)
     }
+}
 
-    fn link(
-        &self,
-        rulebook: Rulebook,
-        words: &BTreeSet<(&'static str, String)>,
-    ) -> Vec<(&'static str, String, Arc<Lazy<Predicate>>)> {
-        let link = |(name, word): &(&'static str, String)| {
-            let vocabulary = Vocabulary { db: self, rulebook, language: language_named(name)? };
-            Some((*name, word.clone(), vocabulary.word(word)?.predicate.clone()))
-        };
-        words.iter().filter_map(link).collect()
-    }
+/// The words that a rule's plans use.
+#[salsa::tracked]
+fn link<'db>(
+    db: &'db dyn salsa::Database,
+    rulebook: Rulebook,
+    item: ItemText<'db>,
+) -> Arc<[Linked]> {
+    let link = |(name, word): &(&'static str, String)| {
+        let vocabulary = Vocabulary { db, rulebook, language: language_named(name)? };
+        Some((*name, word.clone(), vocabulary.word(word)?.predicate.clone()))
+    };
+    plan_rule(db, rulebook, item).words.iter().filter_map(link).collect()
 }
 
 /// A name that only one item may have.
@@ -248,6 +261,23 @@ fn claims(item: &Item) -> Vec<(Claim, Problem)> {
 }
 
 impl CompiledRule {
+    /// Whether the examples of the two are the same, and must fare the same.
+    pub fn tests_like(&self, other: &CompiledRule) -> bool {
+        fn same<T: PartialEq + ?Sized>(a: &Arc<T>, b: &Arc<T>) -> bool {
+            Arc::ptr_eq(a, b) || a == b
+        }
+        fn gist(it: &Example) -> impl PartialEq {
+            (it.expectation, it.language.as_ref().map(|name| &name.value), it.diff, &it.text.value)
+        }
+        let (a, b) = (&self.rule, &other.rule);
+        (&a.id, a.tier, a.mode, a.secret, &a.files) == (&b.id, b.tier, b.mode, b.secret, &b.files)
+            && a.plans.keys().eq(b.plans.keys())
+            && a.plans.values().zip(b.plans.values()).all(|(a, b)| same(a, b))
+            && same(&self.words, &other.words)
+            && same(&self.misfits, &other.misfits)
+            && self.examples.iter().map(gist).eq(other.examples.iter().map(gist))
+    }
+
     /// The rule as it is written.
     pub fn text(&self) -> &str {
         &self.source.text[self.offset..self.end]
@@ -276,7 +306,7 @@ impl<'a> Extend<&'a CompiledRule> for Plans {
         self.rules.retain(|rule| !ids.contains(&rule.id));
         for compiled in rules {
             self.rules.push(compiled.rule.clone());
-            for (language, word, predicate) in &compiled.words {
+            for (language, word, predicate) in &*compiled.words {
                 self.words
                     .entry((*language).to_owned())
                     .or_default()

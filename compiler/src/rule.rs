@@ -25,7 +25,7 @@ pub struct Planned {
     /// The words that the plans use, each with its language.
     pub words: BTreeSet<(&'static str, String)>,
     /// Why each other language has no plan.
-    pub misfits: BTreeMap<&'static str, String>,
+    pub misfits: Arc<BTreeMap<&'static str, String>>,
     pub problems: Vec<Problem>,
 }
 
@@ -67,7 +67,7 @@ pub fn plan_rule<'db>(db: &'db dyn Database, rulebook: Rulebook, item: ItemText<
             plan(&clauses, predicate, Vocabulary { db, rulebook, language }, item);
         is_broken |= lowering.uses_broken_word;
         if let Some(error) = lowering.problems.iter().find(|problem| problem.fault.is_error()) {
-            planned.misfits.insert(language.name, error.fault.to_string());
+            Arc::make_mut(&mut planned.misfits).insert(language.name, error.fault.to_string());
         } else {
             if plan.needs.contains(Needs::PROJECT) {
                 let vocabulary = Vocabulary { db, rulebook, language };

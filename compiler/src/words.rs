@@ -95,7 +95,7 @@ impl<'db> Vocabulary<'db> {
 
     /// The `define` that counts and the `extend`s that go with it. A team's `define` beats a
     /// built-in one, and one that names the language beats one that names none.
-    fn parts(self, word: &str) -> Vec<(ItemText<'db>, &'db Definition)> {
+    pub fn parts(self, word: &str) -> Vec<(ItemText<'db>, &'db Definition)> {
         let items = definitions_of(self.db, self.rulebook, Name::new(self.db, word));
         let all = items.iter().filter_map(|item| Some((*item, definition(self.db, *item)?)));
         let names = |definition: &Definition| {

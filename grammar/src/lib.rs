@@ -10,6 +10,7 @@ mod highlight;
 mod item;
 mod literal;
 mod message;
+mod outline;
 mod predicate;
 mod spelling;
 mod split;
@@ -20,6 +21,7 @@ pub use format::{format, one_line};
 pub use highlight::highlight;
 pub use item::parse_item;
 pub use message::parse_message;
+pub use outline::Outline;
 pub use split::{defined_word, split};
 
 /// How deep parentheses, `count(`, `not` and `neither` may nest, taken together.

@@ -9,12 +9,19 @@ use crate::syntax::{Kind, Token, tokens};
 /// An item runs from the `##` lines directly above it to its last token. Text that belongs to no
 /// item gets a range too, so that parsing reports it.
 pub fn split(source: &str) -> Vec<Range<usize>> {
+    split_tokens(source, tokens(source))
+}
+
+pub(crate) fn split_tokens<'a>(
+    source: &'a str,
+    tokens: impl Iterator<Item = Token<'a>>,
+) -> Vec<Range<usize>> {
     let mut ranges: Vec<Range<usize>> = Vec::new();
     let mut open = Open::Nothing;
     let mut depth = 0_usize;
     let mut name_is_due = false;
 
-    let mut tokens = tokens(source).filter(|token| token.kind != Kind::comment).peekable();
+    let mut tokens = tokens.filter(|token| token.kind != Kind::comment).peekable();
     while let Some(Token { kind, text, span }) = tokens.next() {
         let gap_start = ranges.last().map_or(0, |range| range.end);
         let gap = &source[gap_start..span.start];
@@ -54,6 +61,10 @@ pub fn split(source: &str) -> Vec<Range<usize>> {
 
 /// The word that an item defines or extends, read without parsing it.
 pub fn defined_word(item: &str) -> Option<&str> {
+    // Pest reads all tokens at once, which would be wasted on every rule.
+    if item.lines().map(str::trim_start).find(|line| !line.starts_with('#'))?.starts_with("rule") {
+        return None;
+    }
     let mut words =
         tokens(item).filter(|token| token.kind != Kind::comment).map(|token| token.text);
     words.next().filter(|keyword| matches!(*keyword, "define" | "extend")).and(words.next())

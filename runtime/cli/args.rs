@@ -42,6 +42,8 @@ pub enum Command {
     Explain(Explain),
     /// Print a guide to the rule language, for a coding agent
     Guide,
+    /// Serve an editor, as a language server on standard input and output
+    Lsp(crate::lsp::Arguments),
     /// Write noticer.toml and a first rule; overwrites nothing
     Init(Init),
     /// Print a shell's completion script

@@ -10,11 +10,9 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use miette::{LabeledSpan, MietteDiagnostic, NamedSource};
 use noticer_change::Workspace;
-use noticer_compiler::plan::Plans;
 use noticer_compiler::{CompiledRule, Compiler};
-use noticer_grammar::{Example, Expectation};
 use noticer_languages::dialect_of;
-use noticer_scan::examples::{self, Failure};
+use noticer_scan::{Flaw, flaws};
 use rayon::prelude::*;
 
 use crate::output::{self, count};
@@ -35,8 +33,8 @@ struct Checker<'a> {
     arguments: &'a args::RuleCheck,
     paths: &'a [PathBuf],
     compiler: Compiler,
-    /// By their text, the rules that passed last time, each with its plans and their words.
-    passed: BTreeMap<String, Plans>,
+    /// By their text, the rules that passed last time.
+    passed: BTreeMap<String, CompiledRule>,
 }
 
 impl Checker<'_> {
@@ -88,11 +86,10 @@ impl Checker<'_> {
         let earlier = std::mem::take(&mut self.passed);
         let mut due = Vec::new();
         for &compiled in rules {
-            let plans = Plans::from_iter([compiled]);
-            if earlier.get(compiled.text()) != Some(&plans) {
+            if earlier.get(compiled.text()).is_none_or(|passed| !passed.tests_like(compiled)) {
                 due.push(compiled);
             }
-            self.passed.insert(compiled.text().to_owned(), plans);
+            self.passed.insert(compiled.text().to_owned(), compiled.clone());
         }
         let mutates = self.arguments.mutate;
         let test = |compiler: &mut Compiler, compiled: &&CompiledRule| match failures(compiled) {
@@ -120,72 +117,24 @@ fn untested_conditions(compiler: &Compiler, compiled: &CompiledRule) -> Vec<Stri
 }
 
 fn failures(compiled: &CompiledRule) -> Vec<String> {
-    let id = &compiled.rule.id;
-    let lacks = |passing: bool| {
-        !compiled
-            .examples
-            .iter()
-            .any(|example| (example.expectation == Expectation::Passes) == passing)
-    };
-    let untested = [(false, "matching", "flags"), (true, "passing", "passes")]
-        .into_iter()
-        .filter(|(passing, ..)| lacks(*passing));
-    let untested = untested.map(|(_, sort, clause)| {
-        let diagnostic = MietteDiagnostic::new(format!("`{id}` has no {sort} example"))
-            .with_code("missing-example");
-        render(
-            compiled,
-            diagnostic.with_help(format!("add a `{clause}` example")),
-            compiled.id_range.clone(),
-            "here",
-        )
-    });
-    untested
-        .chain(compiled.examples.iter().filter_map(|example| {
-            Some(describe(compiled, example, examples::check(compiled, example)?))
-        }))
-        .collect()
+    flaws(compiled).into_iter().map(|flaw| describe(compiled, flaw)).collect()
 }
 
-fn describe(compiled: &CompiledRule, example: &Example, failure: Failure) -> String {
-    let id = &compiled.rule.id;
-    let range = compiled.offset + example.text.span.start..compiled.offset + example.text.span.end;
-    let diagnostic = |code: &str, message: String| MietteDiagnostic::new(message).with_code(code);
-    match failure {
-        Failure::Miss(help) => {
-            let miss = MietteDiagnostic {
-                help,
-                ..diagnostic("miss", format!("`{id}` misses a `{}` example", example.expectation))
-            };
-            render(compiled, miss, range, "this should match")
-        }
-        Failure::FalseMatch(found) => {
-            let shown = render(
-                compiled,
-                diagnostic(
-                    "false-match",
-                    format!("`{id}` has a false match in a `passes` example"),
-                ),
-                range,
-                "this should not match",
-            );
-            let code = noticer_report::Highlighter::default().ansi(
-                &output::printable_lines(&found.excerpt.text),
-                dialect_of(&found.path).filter(|_| output::has_color(&std::io::stderr())),
-            );
-            let place = output::printable_lines(&format!(
-                "{}:{}:{}",
-                found.path, found.region.line, found.region.column
-            ));
-            format!("{shown}  It matches at {place}:\n    {}\n", code.replace('\n', "\n    "))
-        }
-        Failure::Malformed(why) => render(
-            compiled,
-            diagnostic("bad-example", format!("an example of `{id}` is not valid: {why}")),
-            range,
-            "here",
-        ),
-    }
+fn describe(compiled: &CompiledRule, flaw: Flaw) -> String {
+    let range = flaw.range(compiled);
+    let diagnostic = MietteDiagnostic::new(flaw.message).with_code(flaw.code);
+    let shown =
+        render(compiled, MietteDiagnostic { help: flaw.help, ..diagnostic }, range, flaw.label);
+    let Some(found) = flaw.found else { return shown };
+    let code = noticer_report::Highlighter::default().ansi(
+        &output::printable_lines(&found.excerpt.text),
+        dialect_of(&found.path).filter(|_| output::has_color(&std::io::stderr())),
+    );
+    let place = output::printable_lines(&format!(
+        "{}:{}:{}",
+        found.path, found.region.line, found.region.column
+    ));
+    format!("{shown}  It matches at {place}:\n    {}\n", code.replace('\n', "\n    "))
 }
 
 fn render(

@@ -13,6 +13,7 @@ mod formats;
 mod init;
 mod judge;
 mod lints;
+mod lsp;
 mod output;
 mod plans;
 mod policy;
@@ -69,6 +70,7 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Eval(arguments) => eval::eval(&workspace()?, &arguments),
         Command::Compile(arguments) => plans::compile(&workspace()?, &arguments),
         Command::Explain(arguments) => plans::explain(&workspace()?, &arguments),
+        Command::Lsp(_) => lsp::serve(),
         Command::Init(arguments) => init::init(&workspace()?, &arguments),
         Command::Completions { shell } => completions::print(shell),
         Command::Guide => {

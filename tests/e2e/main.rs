@@ -19,6 +19,7 @@ mod incremental;
 mod init;
 mod judge;
 mod lints;
+mod lsp;
 mod mutate;
 mod post;
 mod properties;

@@ -11,7 +11,7 @@ use noticer_languages::LANGUAGES;
 
 pub use atoms::primitives;
 pub use mentions::words_in;
-pub use values::is_value;
+pub use values::{is_value, values_of};
 
 use crate::anchor;
 use crate::db::ItemText;

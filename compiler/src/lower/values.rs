@@ -85,6 +85,11 @@ fn value_names<'a>() -> impl Iterator<Item = &'a str> {
         .chain(["change"])
 }
 
+pub fn values_of(language: &noticer_languages::Language) -> impl Iterator<Item = &'static str> {
+    let own = if language.settings.is_some() { SETTINGS_STEPS } else { &[] };
+    value_names().chain(own.iter().map(|(name, ..)| *name))
+}
+
 pub fn is_value(name: &str) -> bool {
     value_names().any(|known| known == name)
 }

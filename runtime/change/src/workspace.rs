@@ -1,11 +1,13 @@
 //! Finds the project's root, and turns each way of naming a change into a [`Change`].
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::git::{self, Repository, Stored};
+use crate::overlay::{Body, Overlay};
 use crate::working_tree::WorkingTree;
-use crate::{Change, Commit, CommitReader, Error, Log, Snapshot, patch};
+use crate::{Change, ChangedFile, Commit, CommitReader, Error, Log, Snapshot, patch};
 
 pub struct Workspace {
     pub root: PathBuf,
@@ -68,6 +70,14 @@ impl Workspace {
                 Ok(Change { head_commit: Some(id), ..change })
             }
         }
+    }
+
+    /// One file as new, in the working tree with an editor's `texts` laid over it.
+    pub fn unsaved(&self, path: &str, texts: BTreeMap<String, String>) -> Change {
+        let under = Arc::new(WorkingTree::new(self.root.clone(), self.repository.clone()));
+        let files = texts.into_iter().map(|(path, text)| (path, Some(Body::Bytes(text.into()))));
+        let head = Overlay::new(files.collect(), under);
+        Change::new(vec![ChangedFile::at(path, false, true)], Overlay::default(), head)
     }
 
     /// The files of exactly this revision, with no merge base taken.

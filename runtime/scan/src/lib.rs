@@ -7,6 +7,7 @@ mod dossier;
 mod eval;
 pub mod examples;
 mod finding;
+mod flaws;
 mod gate;
 mod identity;
 mod introduced;
@@ -25,6 +26,7 @@ mod shapes;
 mod site;
 mod world;
 
+pub use flaws::{Flaw, flaws};
 pub use lints::FALLBACK_RULE;
 pub use memory::Memory;
 pub use scan::{Options, scan};

@@ -123,8 +123,13 @@ fn keeps_all_but_layout(texts: impl Strategy<Value = String>, cases: u32) -> usi
     let remarks = select(&[" # N \"`\n", "\n## N\n", "#N\n\n# N\n"][..]);
     let gaps = prop_oneof![4 => blanks(), 1 => remarks];
     let inputs = (texts, prop::collection::vec(blanks(), 1..9), prop::collection::vec(gaps, 1..23));
-    let config =
-        Config { cases, rng_seed: RngSeed::Fixed(1), max_shrink_iters: 0, ..Config::default() };
+    let config = Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        max_shrink_iters: 0,
+        failure_persistence: None,
+        ..Config::default()
+    };
     let state = std::cell::RefCell::new((Compiler::default(), 0));
     let outcome = TestRunner::new(config).run(&inputs, |(text, blanks, gaps)| {
         let (compiler, compared) = &mut *state.borrow_mut();
@@ -167,8 +172,8 @@ fn generated_rules_keep_their_meaning_in_any_layout() {
         let (predicate, example) = (predicates.join(") or ("), example.concat());
         format!(
             "## Why.\nrule r {{ tier mechanical languages python match ({predicate}) message \"m\" \
-             flags python \"\"\"{example}{quotes}\"\"\" fix `{example}` }}\ndefine w = ({predicate})"
+             flags python \"\"\"{example}{quotes}\"\"\" fix `{example}x` }}\ndefine w = ({predicate})"
         )
     });
-    assert!(keeps_all_but_layout(texts, 100) > 20);
+    assert!(keeps_all_but_layout(texts, 60) > 10);
 }

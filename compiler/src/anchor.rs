@@ -20,7 +20,7 @@ pub fn of(predicate: &Predicate, vocabulary: Vocabulary) -> Option<Anchor> {
             .iter()
             .filter_map(|filter| of(&filter.predicate, vocabulary))
             .reduce(Anchor::and),
-        Predicate::Any(arms) => {
+        Predicate::Any(arms, _) => {
             arms.iter().try_fold(anchor, |all, arm| Some(all.or(of(arm, vocabulary)?)))
         }
         _ => None,

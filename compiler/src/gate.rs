@@ -56,7 +56,7 @@ impl<'a> Gates<'a, '_> {
             Predicate::All(filters) => {
                 Gate::all(filters.iter().map(|filter| self.predicate(&filter.predicate, subject)))
             }
-            Predicate::Any(arms) => Gate::any(arms.iter().map(|arm| {
+            Predicate::Any(arms, _) => Gate::any(arms.iter().map(|arm| {
                 // Another arm may bind the same variable in another file.
                 let outside = self.nodes.len();
                 let gate = self.predicate(arm, subject);

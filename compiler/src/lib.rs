@@ -20,3 +20,4 @@ pub use driver::{Compilation, CompiledRule, Compiler, MAX_RULE_FILE_BYTES, Sourc
 pub use explain::{anchor_query, explain};
 pub use fault::closest;
 pub use lookup::{Defined, values};
+pub use lower::primitives;

@@ -41,7 +41,7 @@ impl Sieve {
                 .iter()
                 .map(|filter| of(&filter.predicate))
                 .reduce(|a, b| a.join(&b, stricter)),
-            Predicate::Any(arms) => arms
+            Predicate::Any(arms, _) => arms
                 .iter()
                 .map(of)
                 .reduce(|a, b| a.join(&b, |a, b| Some([a.clone()?, b.clone()?].concat()))),

@@ -134,6 +134,7 @@ fn meaning<'db>(
         return Meaning::Broken;
     }
     let (mut arms, mut summary, mut is_test) = (Vec::new(), Summary::default(), true);
+    let mut sources = Vec::new();
     for (item, definition) in vocabulary.parts(word.text(db)) {
         let (predicate, lowering) = vocabulary.lower(item, definition);
         let mut errors = lowering.problems.iter().filter(|problem| problem.fault.is_error());
@@ -144,6 +145,7 @@ fn meaning<'db>(
         }
         if lowering.fits() {
             arms.push(predicate);
+            sources.push(lowering.source(definition.predicate.span));
             is_test &= lowering.subject.is_test;
             summary.absorb(&lowering.summary);
         }
@@ -151,7 +153,7 @@ fn meaning<'db>(
     let predicate = match arms.len() {
         0 => return Meaning::NotInLanguage,
         1 => arms.remove(0),
-        _ => Predicate::Any(arms),
+        _ => Predicate::Any(arms, sources.into()),
     };
     Meaning::Word(Box::new(Word {
         anchor: anchor::of(&predicate, vocabulary),

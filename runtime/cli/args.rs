@@ -38,8 +38,12 @@ pub enum Command {
     Eval(Box<crate::eval::args::Eval>),
     /// Write the plans that `run --plan` executes
     Compile(Compile),
-    /// Show a rule's plans
+    /// Show a rule's plans, or why it does or does not match at a line
     Explain(Explain),
+    /// Try a predicate on the working tree
+    Search(crate::search::Search),
+    /// Show the node kinds, fields and words at a line
+    Tree(crate::search::Tree),
     /// Print a guide to the rule language, for a coding agent
     Guide,
     /// Serve an editor, as a language server on standard input and output
@@ -229,6 +233,11 @@ pub struct Init {
 pub struct Explain {
     /// The rule's id
     pub rule: String,
+    /// The line at which to explain it
+    #[arg(value_name = "FILE:LINE")]
+    pub at: Option<crate::explain::Location>,
+    #[command(flatten)]
+    pub change: Change,
     #[command(flatten)]
     pub rules: Rules,
 }

@@ -7,6 +7,7 @@ mod ci;
 mod completions;
 mod drafts;
 mod eval;
+mod explain;
 mod fix;
 mod fmt;
 mod formats;
@@ -21,6 +22,7 @@ mod post;
 mod records;
 mod rulebook;
 mod run;
+mod search;
 mod settings;
 mod subject;
 
@@ -71,6 +73,8 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Compile(arguments) => plans::compile(&workspace()?, &arguments),
         Command::Explain(arguments) => plans::explain(&workspace()?, &arguments),
         Command::Lsp(_) => lsp::serve(),
+        Command::Search(arguments) => search::search(&workspace()?, &arguments),
+        Command::Tree(arguments) => search::tree(&workspace()?, &arguments),
         Command::Init(arguments) => init::init(&workspace()?, &arguments),
         Command::Completions { shell } => completions::print(shell),
         Command::Guide => {

@@ -33,6 +33,9 @@ pub fn read(path: &Path, only: &[String]) -> Result<Plans> {
 }
 
 pub fn explain(workspace: &Workspace, arguments: &args::Explain) -> Result<Exit> {
+    if let Some(location) = &arguments.at {
+        return crate::explain::at(workspace, arguments, location);
+    }
     let rulebook = Rulebook::find(workspace, &arguments.rules.paths)?;
     let mut rules = rulebook::sound(rulebook.compile())?;
     // Selecting it checks its name, and gives it the severity that the settings do.

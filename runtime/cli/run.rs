@@ -29,7 +29,7 @@ pub fn run(workspace: &Workspace, arguments: &args::Run) -> Result<Exit> {
         std::fs::create_dir_all(folder)
             .map_err(|why| anyhow!("cannot record in {}: {why}", folder.display()))?;
     }
-    let selection = subject::select(workspace, arguments)?;
+    let selection = subject::select(workspace, &arguments.change, arguments.fix)?;
     let read_change = || workspace.change(selection.clone());
     let read_rules = || {
         let policy = Policy::of_change(workspace, &arguments.rules_from, &selection)?;

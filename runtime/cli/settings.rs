@@ -83,7 +83,7 @@ impl Settings {
         Ok(plans)
     }
 
-    fn enables(&self, rule: &Rule) -> bool {
+    pub fn enables(&self, rule: &Rule) -> bool {
         let choice = |name: &str| {
             let lists = |list: &[String]| list.iter().any(|listed| listed == name);
             lists(&self.rules.disable)

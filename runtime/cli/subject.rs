@@ -9,8 +9,7 @@ use crate::{args, ci};
 /// As a base, it asks for the uncommitted work, in CI too.
 const UNCOMMITTED: &str = "HEAD";
 
-pub fn select(workspace: &Workspace, arguments: &args::Run) -> Result<Selection> {
-    let flags = &arguments.change;
+pub fn select(workspace: &Workspace, flags: &args::Change, fixes: bool) -> Result<Selection> {
     let (mut base, mut head) = (flags.base.clone(), flags.head.clone());
     if let Some(path) = &flags.diff {
         let patch = read_input(path);
@@ -27,7 +26,7 @@ pub fn select(workspace: &Workspace, arguments: &args::Run) -> Result<Selection>
     {
         let job = ci::Job::read()?;
         // Fixes go to the working tree, so that is what they must be found in.
-        if head.is_none() && !arguments.fix {
+        if head.is_none() && !fixes {
             head = job.head(workspace)?;
         }
         if base.is_none() {

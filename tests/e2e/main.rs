@@ -11,6 +11,7 @@ mod commands;
 mod diagnostics;
 mod dossiers;
 mod examples;
+mod explain;
 mod fixes;
 mod fmt;
 mod formats;

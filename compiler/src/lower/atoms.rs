@@ -93,7 +93,8 @@ impl Lowering<'_> {
             }
             0 => self.unusable(Fault::BadPattern(self.language_name()), span),
             1 => arms.remove(0),
-            _ => Predicate::Any(arms),
+            // Several readings of one pattern are not arms that anyone wrote.
+            _ => Predicate::Any(arms, Vec::new().into()),
         }
     }
 

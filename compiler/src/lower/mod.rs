@@ -106,7 +106,7 @@ impl<'db> Lowering<'db> {
         self.problems.push(fault.at(span));
     }
 
-    fn source(&self, span: Span) -> String {
+    pub fn source(&self, span: Span) -> String {
         noticer_grammar::one_line(&self.item.text(self.vocabulary.db)[span.start..span.end])
     }
 
@@ -154,7 +154,16 @@ impl<'db> Lowering<'db> {
             let (predicate, source) = match conjunct {
                 Conjunct::Holds(inner) => (self.predicate(inner), self.source(inner.span)),
                 Conjunct::Fails(inner) => {
-                    (self.not(inner), format!("not {}", self.source(inner.span)))
+                    let source = match (&inner.value, self.source(inner.span)) {
+                        (
+                            PredicateKind::And(_)
+                            | PredicateKind::Or(_)
+                            | PredicateKind::Refined { .. },
+                            source,
+                        ) => format!("not ({source})"),
+                        (_, source) => format!("not {source}"),
+                    };
+                    (self.not(inner), source)
                 }
                 Conjunct::Binds(name) => (self.bind(name), format!("as ${}", name.value)),
             };
@@ -208,7 +217,8 @@ impl<'db> Lowering<'db> {
         let kinds = lowered
             .iter()
             .map(|arm| if let Predicate::Kinds(kinds) = arm { Some(kinds.clone()) } else { None });
-        kinds.collect::<Option<Vec<_>>>().map_or(Predicate::Any(lowered), |kinds| {
+        let sources = Vec::from_iter(arms.iter().map(|arm| self.source(arm.span)));
+        kinds.collect::<Option<Vec<_>>>().map_or(Predicate::Any(lowered, sources.into()), |kinds| {
             Predicate::Kinds(anchor::sorted(kinds.concat()))
         })
     }

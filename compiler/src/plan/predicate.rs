@@ -7,7 +7,7 @@ use noticer_grammar::{Operator, Reach, Relation};
 use noticer_languages::Kind;
 use serde::{Deserialize, Serialize};
 
-use super::{Globs, Query, Regex};
+use super::{Globs, Lazy, Query, Regex};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Predicate {
@@ -19,7 +19,8 @@ pub enum Predicate {
     Word(String),
     Bind(String),
     All(Vec<Filter>),
-    Any(Vec<Predicate>),
+    /// With each arm as its author wrote it, which only `explain` decodes.
+    Any(Vec<Predicate>, Lazy<Vec<String>>),
     Not(Box<Predicate>),
     /// Holds at one of the sites that the value gives.
     At(Value, Box<Predicate>),
@@ -198,7 +199,7 @@ impl Predicate {
     pub fn parts(&self) -> Vec<&Predicate> {
         match self {
             Predicate::All(filters) => filters.iter().map(|filter| &filter.predicate).collect(),
-            Predicate::Any(arms) => arms.iter().collect(),
+            Predicate::Any(arms, _) => arms.iter().collect(),
             Predicate::Not(inner) => vec![inner],
             Predicate::At(value, inner) => value.parts().chain([&**inner]).collect(),
             Predicate::Related(_, _, target) => vec![&target.predicate],

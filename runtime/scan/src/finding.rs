@@ -101,7 +101,7 @@ fn related((fact, site): &(Fact, Site)) -> Related {
     }
 }
 
-fn excerpt(masked: Masked, range: Range<usize>) -> Excerpt {
+pub fn excerpt(masked: Masked, range: Range<usize>) -> Excerpt {
     let (document, text) = (masked.document, masked.document.text());
     let lines = document.lines_of(range.clone());
     let first = document.bytes_of(lines.start..lines.start + 1);

@@ -6,6 +6,7 @@ mod document;
 mod dossier;
 mod eval;
 pub mod examples;
+pub mod explain;
 mod finding;
 mod flaws;
 mod gate;

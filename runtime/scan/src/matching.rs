@@ -95,7 +95,7 @@ pub fn find<'a>(
 }
 
 /// The offset that an allow comment must cover. Any comment in a file covers the file.
-fn point(site: Site) -> Option<usize> {
+pub fn point(site: Site) -> Option<usize> {
     let indentation = site.text().len() - site.text().trim_start().len();
     (site.spot != Spot::File).then(|| site.range().start + indentation)
 }

@@ -129,15 +129,8 @@ fn scan_edited<'a>(mut world: World<'a>, change: &'a Change, options: &Options) 
     let (stirred, bystanders) = ripple::bystanders(&world, &*change.head);
     world.stirred = stirred;
     bystanders.into_iter().for_each(|path| world.add(change, [Some(path); 2], true));
-    if world.calls_for(Needs::HUNKS | Needs::BEFORE) {
-        world.correspondence = Some(Correspondence::new(&world));
-    }
+    align(&mut world);
     let world = &world;
-    if let Some(correspondence) =
-        world.correspondence.as_ref().filter(|_| world.calls_for(Needs::HUNKS))
-    {
-        set_hunks(world, correspondence);
-    }
     let documents =
         |index: usize| [world.files[index].head.as_ref(), world.files[index].base.as_ref()];
     let scan_one = |index| {
@@ -151,6 +144,18 @@ fn scan_edited<'a>(mut world: World<'a>, change: &'a Change, options: &Options) 
         outcome.is_bystander = world.files[index].is_bystander;
     });
     outcomes
+}
+
+/// Works out renames, moves and hunks, if a rule reads them while it matches.
+pub fn align(world: &mut World) {
+    if world.calls_for(Needs::HUNKS | Needs::BEFORE) {
+        world.correspondence = Some(Correspondence::new(world));
+    }
+    if let Some(correspondence) =
+        world.correspondence.as_ref().filter(|_| world.calls_for(Needs::HUNKS))
+    {
+        set_hunks(world, correspondence);
+    }
 }
 
 /// A failure in one file is a gap for that file.

@@ -97,7 +97,7 @@ fn gather<'a>(
         Predicate::All(filters) => {
             filters.iter().for_each(|filter| gather(&filter.predicate, meaning, found))
         }
-        Predicate::Any(arms) => arms.iter().for_each(|arm| gather(arm, meaning, found)),
+        Predicate::Any(arms, _) => arms.iter().for_each(|arm| gather(arm, meaning, found)),
         Predicate::Word(word) => {
             meaning(word).into_iter().for_each(|word| gather(word, meaning, found))
         }

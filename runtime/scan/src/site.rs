@@ -55,6 +55,20 @@ impl<'a> Site<'a> {
         }
     }
 
+    /// A node's kind, or the word for a place.
+    pub fn kind(self) -> &'static str {
+        match self.spot {
+            Spot::File => "file",
+            Spot::Line(_) => "line",
+            Spot::Hunk(_) => "hunk",
+            Spot::Lint(_) => "lint",
+            Spot::Node(id) => match self.document.node(id).kind_name() {
+                "" => "token",
+                name => name,
+            },
+        }
+    }
+
     pub fn range(self) -> Range<usize> {
         let document = self.document;
         match self.spot {

@@ -11,6 +11,7 @@ mod importer;
 mod names;
 mod pattern;
 mod probe;
+mod reasons;
 mod relations;
 mod search;
 mod trace;
@@ -23,6 +24,7 @@ use noticer_languages::{Kind, NodeId, TokenHashes};
 use rustc_hash::FxHashMap;
 
 pub use self::probe::Probe;
+pub use self::reasons::Condition;
 use self::values::Val;
 use crate::document::Document;
 use crate::site::{Site, Spot};
@@ -142,7 +144,7 @@ impl<'a> Evaluator<'a> {
         pieces.iter().map(piece).collect()
     }
 
-    fn holds(&mut self, predicate: &'a Predicate, site: Site<'a>) -> Truth {
+    pub fn holds(&mut self, predicate: &'a Predicate, site: Site<'a>) -> Truth {
         self.solve(predicate, site, &mut |_| Truth::True)
     }
 
@@ -164,7 +166,9 @@ impl<'a> Evaluator<'a> {
             Predicate::Pattern(pattern) => return self.pattern(pattern, site, next),
             Predicate::Bind(name) => return self.bind(Some(name), || Val::Site(site), next),
             Predicate::All(filters) => return self.all(filters, site, next),
-            Predicate::Any(arms) => return any(arms.iter().map(|arm| self.solve(arm, site, next))),
+            Predicate::Any(arms, _) => {
+                return any(arms.iter().map(|arm| self.solve(arm, site, next)));
+            }
             Predicate::At(value, inner) => {
                 let sites = self.values(value, site).into_iter().flat_map(Val::sites);
                 return any(sites.map(|site| match site {

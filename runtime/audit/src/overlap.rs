@@ -77,7 +77,8 @@ fn repeats<'a, S: Ord, R: Ord + Copy>(
         }
     }
     shared.into_iter().filter_map(move |((rule, other), shared): (_, usize)| {
+        let sites = format!("{shared} of {} sites", totals[rule]);
         (shared >= MIN_SHARED && shared * 100 >= totals[rule] * MIN_PERCENT)
-            .then(|| (rule, other, format!("{shared} of {} sites", totals[rule])))
+            .then_some((rule, other, sites))
     })
 }

@@ -42,6 +42,7 @@ const STEPS: &[Known] = &[
     ("origin", Step::Fact(Fact::Origin), Type::Text, Needs::SYNTAX, 8),
     ("signature", Step::Fact(Fact::Signature), Type::Text, Needs::SYNTAX, 20),
     ("before", Step::Fact(Fact::Before), Type::Site, Needs::BEFORE, 60),
+    ("after", Step::Fact(Fact::After), Type::Site, Needs::BEFORE, 60),
     ("type", Step::Fact(Fact::Type), Type::Site, ELSEWHERE.union(Needs::RESOLVER), 100),
     ("target", Step::Fact(Fact::Target), Type::Site, ELSEWHERE, 200),
     ("definition", Step::Fact(Fact::Definition), Type::Site, ELSEWHERE.union(Needs::RESOLVER), 300),

@@ -148,6 +148,7 @@ pub enum Fact {
     Type,
     Signature,
     Before,
+    After,
     Twin,
 }
 

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::document::Document;
-use crate::eval::Truth;
+use crate::eval::Answer;
 use crate::gate::Gates;
 use crate::identity::Correspondence;
 use crate::memory::Memory;
@@ -36,8 +36,8 @@ pub struct World<'a> {
     programs: Vec<Program<'a>>,
     pub use_shortcuts: bool,
     memory: &'a Memory,
-    /// The answers to each `change has …` that reads no variable, by its address.
-    pub change_answers: Mutex<FxHashMap<usize, Truth>>,
+    /// The answers to each `change has …`, by its address.
+    pub change_answers: Mutex<FxHashMap<usize, Answer>>,
 }
 
 pub struct File<'a> {

@@ -4,6 +4,7 @@
 //! takes what must hold *next* as a continuation, and tries another way when that fails.
 
 mod candidates;
+mod change;
 mod comments;
 mod compare;
 mod facts;
@@ -19,10 +20,11 @@ mod values;
 
 use std::rc::Rc;
 
-use noticer_compiler::plan::{Fact, Filter, Piece, Plan, Predicate, Query, Target};
+use noticer_compiler::plan::{Fact, Filter, Piece, Plan, Predicate, Query};
 use noticer_languages::{Kind, NodeId, TokenHashes};
 use rustc_hash::FxHashMap;
 
+pub use self::change::Answer;
 pub use self::probe::Probe;
 pub use self::reasons::Condition;
 use self::values::Val;
@@ -256,36 +258,6 @@ impl<'a> Evaluator<'a> {
             .entry(key(document, query))
             .or_insert_with(|| run().unwrap_or_default().into())
             .clone()
-    }
-
-    fn in_change(
-        &mut self,
-        targets: &'a std::collections::BTreeMap<String, Target>,
-        next: Next<'_, 'a>,
-    ) -> Truth {
-        let world = self.world;
-        let search = |this: &mut Self, next: Next<'_, 'a>| {
-            // A deleted file is a changed file too.
-            let documents = world
-                .files
-                .iter()
-                .filter(|file| !file.is_bystander)
-                .filter_map(|file| file.head.as_ref().or(file.base.as_ref()));
-            any(documents.filter_map(|document| {
-                Some(this.anywhere_in(document, targets.get(document.language().name)?, next))
-            }))
-        };
-        if targets.values().any(|target| target.open || target.binds) {
-            return search(self, next);
-        }
-        let (address, answers) = (std::ptr::from_ref(targets).addr(), || {
-            world.change_answers.lock().expect("no panic holds it")
-        });
-        let known = answers().get(&address).copied();
-        let truth = known.unwrap_or_else(|| search(self, &mut |_| Truth::True));
-        answers()
-            .extend((self.trace.is_none() || truth != Truth::Unknown).then_some((address, truth)));
-        self.then(truth, next)
     }
 }
 

@@ -79,7 +79,7 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-fn has_variables(predicate: &Predicate) -> bool {
+pub(super) fn has_variables(predicate: &Predicate) -> bool {
     let is_variable = |value: &Value| matches!(value.root, Root::Variable(_));
     let own = match predicate {
         Predicate::Bind(_) => true,

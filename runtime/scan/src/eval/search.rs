@@ -7,10 +7,11 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use noticer_compiler::plan::{Join, Target};
+use noticer_compiler::plan::{Join, Predicate, Target};
 use noticer_languages::{Node, NodeId, Traits};
 use rustc_hash::FxHashMap;
 
+use super::probe::has_variables;
 use super::{Evaluator, Truth, key};
 use crate::document::{Around, Document};
 use crate::site::{Site, Spot};
@@ -158,10 +159,25 @@ impl<'a> Evaluator<'a> {
     }
 
     /// What can be said of a site before the outer variables are known.
-    fn may_hold(&mut self, target: &'a Target, site: Site<'a>) -> Truth {
+    pub(super) fn may_hold(&mut self, target: &'a Target, site: Site<'a>) -> Truth {
         match site.node().is_none_or(|node| is_candidate(target, node)) {
             false => Truth::False,
-            true if target.open => Truth::Unknown,
+            true if target.open => {
+                let filters = if let Predicate::All(filters) = &target.predicate {
+                    &filters[..]
+                } else {
+                    &[]
+                };
+                let mut closed = filters
+                    .iter()
+                    .map(|filter| &filter.predicate)
+                    .filter(|filter| !has_variables(filter));
+                if closed.any(|filter| self.holds(filter, site) == Truth::False) {
+                    Truth::False
+                } else {
+                    Truth::Unknown
+                }
+            }
             true => self.unbound(|this| this.holds(&target.predicate, site)),
         }
     }

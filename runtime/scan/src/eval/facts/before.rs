@@ -1,4 +1,4 @@
-//! What a site was at the base.
+//! What a site was at the base, or became at the head.
 
 use noticer_languages::{Kind, Node, NodeId};
 use noticer_report::Side;
@@ -8,13 +8,13 @@ use super::signature;
 use crate::document::Document;
 use crate::eval::Evaluator;
 use crate::eval::values::Val;
-use crate::identity::{Correspondence, Keys, LineDiff};
+use crate::identity::{Correspondence, Keys, LineDiff, on};
 use crate::site::{Site, Spot};
 
 #[derive(Default)]
 pub struct Memory {
-    /// By file and kind, the counterpart of each node that has one. `None` if it could be several.
-    nodes: FxHashMap<(usize, Kind), FxHashMap<NodeId, Option<NodeId>>>,
+    /// By file, side and kind, the counterpart of each node that has one. `None` if it could be several.
+    nodes: FxHashMap<(usize, Side, Kind), FxHashMap<NodeId, Option<NodeId>>>,
     lines: FxHashMap<usize, LineDiff>,
 }
 
@@ -22,51 +22,51 @@ pub struct Memory {
 type Namesake = (NodeId, [u64; 3]);
 
 impl<'a> Evaluator<'a> {
-    /// At the base, and in a file that did not change, a site is its own `before`.
-    pub(super) fn before(&mut self, site: Site<'a>) -> Option<Val<'a>> {
-        let (world, head) = (self.world, site.document);
-        let Some(index) = world.index_of(Side::Head, head.path).filter(|_| head.side == Side::Head)
-        else {
+    /// On that side itself, and in a file that did not change, a site is its own counterpart.
+    pub(super) fn counterpart(&mut self, site: Site<'a>, side: Side) -> Option<Val<'a>> {
+        let (world, here) = (self.world, site.document);
+        let Some(index) = world.index_of(here.side, here.path).filter(|_| here.side != side) else {
             return Some(Val::Site(site));
         };
         let plain = Correspondence::default();
         let correspondence = world.correspondence.as_ref().unwrap_or(&plain);
-        if site.node().is_some() && correspondence.is_moved((index, Side::Head), site.range().start)
+        if site.node().is_some() && correspondence.is_moved((index, here.side), site.range().start)
         {
             return Some(Val::Site(site));
         }
-        let base = world.files[index].base.as_ref()?;
-        if base.content().is_err() && site.spot != Spot::File {
+        let (file, memory) = (&world.files[index], &mut self.facts.before);
+        let there = file.side(side)?;
+        if there.content().is_err() && site.spot != Spot::File {
             return Some(Val::Unknown);
         }
-        let memory = &mut self.facts.before;
-        let diff = || LineDiff::new(Some(base), Some(head));
+        let diff = || LineDiff::new(file.base.as_ref(), file.head.as_ref());
         let spot = match site.spot {
             Spot::File => Spot::File,
             Spot::Line(line) => {
-                Spot::Line(memory.lines.entry(index).or_insert_with(diff).across(Side::Head, line)?)
+                Spot::Line(memory.lines.entry(index).or_insert_with(diff).across(here.side, line)?)
             }
             Spot::Node(id) => {
-                let kind = head.node(id).kind();
+                let kind = here.node(id).kind();
                 let namesakes = |document| {
                     namesakes(document, kind, Keys::new(world, index, document, correspondence))
                 };
                 let pairs = memory
                     .nodes
-                    .entry((index, kind))
-                    .or_insert_with(|| pair(namesakes(head), namesakes(base)));
+                    .entry((index, side, kind))
+                    .or_insert_with(|| pair(namesakes(here), namesakes(there)));
                 let Some(id) = *pairs.get(&id)? else { return Some(Val::Unknown) };
                 Spot::Node(id)
             }
             _ => {
                 let (lines, runs) =
                     (site.lines(), &memory.lines.entry(index).or_insert_with(diff).runs);
-                let run = runs.get(runs.partition_point(|run| run.after.end < lines.end))?;
-                let replaced = Some(run.before.clone()).filter(|replaced| !replaced.is_empty())?;
-                return Some(Val::Text(base.text()[base.bytes_of(replaced)].into()));
+                let run =
+                    runs.get(runs.partition_point(|run| on(run, here.side).end < lines.end))?;
+                let replaced = Some(on(run, side)).filter(|replaced| !replaced.is_empty())?;
+                return Some(Val::Text(there.text()[there.bytes_of(replaced)].into()));
             }
         };
-        Some(Val::Site(base.site(spot)))
+        Some(Val::Site(there.site(spot)))
     }
 }
 

@@ -8,6 +8,7 @@ mod twin;
 mod types;
 
 use noticer_compiler::plan::Fact;
+use noticer_report::Side;
 
 use super::values::{Val, Vals};
 use super::{Evaluator, Truth};
@@ -40,7 +41,8 @@ impl<'a> Evaluator<'a> {
                 .map(|text| Val::Text(text.into()))
                 .into_iter()
                 .collect(),
-            Fact::Before => self.before(site).into_iter().collect(),
+            Fact::Before => self.counterpart(site, Side::Base).into_iter().collect(),
+            Fact::After => self.counterpart(site, Side::Head).into_iter().collect(),
             Fact::Twin => self.twin(site),
         };
         if matches!(fact, Fact::Definition | Fact::Twin) {

@@ -22,7 +22,7 @@ impl<'a> Evaluator<'a> {
         }
         let Some(shape) = Shape::of(node) else { return Vals::new() };
         if document.side == Side::Head
-            && let Some(Val::Site(old)) = self.before(site)
+            && let Some(Val::Site(old)) = self.counterpart(site, Side::Base)
             && old.node().and_then(Shape::of).is_some_and(|old| old.hash == shape.hash)
         {
             return Vals::new();

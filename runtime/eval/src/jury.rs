@@ -121,12 +121,10 @@ impl Jury {
         let mut answers: Vec<Option<Answer>> = cases.iter().map(saved).collect();
         let (places, open): (Vec<usize>, Vec<&Case>) =
             cases.iter().enumerate().filter(|(at, _)| answers[*at].is_none()).unzip();
-        for (at, (ballot, spent)) in places.into_iter().zip(self.session.bill(model, look, &open)) {
-            // A model that was never reached has not answered, and is asked again next time.
-            let has_answered = ballot.is_ok() || spent.output_tokens > 0;
-            let bytes = serde_json::to_vec(&Answer { ballot, spent })?;
+        for (at, bill) in places.into_iter().zip(self.session.bill(model, look, &open)) {
+            let bytes = serde_json::to_vec(&Answer { ballot: bill.ballot, spent: bill.spent })?;
             if let Some((folder, path)) = self.folder.as_ref().zip(path(&cases[at]))
-                && has_answered
+                && !bill.was_interrupted
             {
                 let mut file = tempfile::NamedTempFile::new_in(folder)?;
                 file.write_all(&bytes)?;

@@ -15,6 +15,6 @@ mod review;
 pub use case::{Case, Precedents};
 pub use estimate::estimate;
 pub use ladder::{Ballot, Ladder, Outcome};
-pub use poll::{Progress, Session, was_declined};
+pub use poll::{Bill, Progress, Session, was_declined};
 pub use reply::sole_object;
 pub use review::{Seats, judge};

@@ -1,5 +1,6 @@
 //! Gets one model's vote on each lead: from the cache, or in concurrent calls within the budget.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock};
 use std::time::Instant;
@@ -28,6 +29,13 @@ pub enum Progress {
 /// Whether the model would not take this lead, though another might.
 pub fn was_declined(ballot: &Ballot) -> bool {
     ballot.as_ref().is_err_and(|why| why == TOO_LONG || why.starts_with(REFUSED))
+}
+
+pub struct Bill {
+    pub ballot: Ballot,
+    pub spent: Spending,
+    /// The server, the clock or the budget ended it, so it says nothing of the model.
+    pub was_interrupted: bool,
 }
 
 /// What the polls of one run share.
@@ -114,11 +122,11 @@ impl Session {
 
     /// One ballot for each case. Another `look` is an independent vote by the same model.
     pub fn poll(&self, model: &Model, look: usize, cases: &[&Case]) -> Vec<Ballot> {
-        self.bill(model, look, cases).into_iter().map(|(ballot, _)| ballot).collect()
+        self.bill(model, look, cases).into_iter().map(|bill| bill.ballot).collect()
     }
 
     /// As [`Session::poll`], with what each ballot cost even if it failed.
-    pub fn bill(&self, model: &Model, look: usize, cases: &[&Case]) -> Vec<(Ballot, Spending)> {
+    pub fn bill(&self, model: &Model, look: usize, cases: &[&Case]) -> Vec<Bill> {
         let poll = Poll {
             session: self,
             model,
@@ -126,6 +134,7 @@ impl Session {
             keys: cases.iter().map(|case| case.key(model, look)).collect(),
             ballots: cases.iter().map(|_| OnceLock::new()).collect(),
             spent: Mutex::new(vec![Spending::default(); cases.len()]),
+            interrupted: Mutex::default(),
         };
         let batches =
             prompt::batches(cases, (0..cases.len()).filter(|&at| !poll.recall(at)).collect());
@@ -143,10 +152,13 @@ impl Session {
         });
         let spent = poll.spent.into_inner().unwrap();
         let ballots = poll.ballots.into_iter().map(|ballot| ballot.into_inner().expect("settled"));
-        ballots
-            .zip(spent)
-            .map(|(ballot, spent)| (ballot.map(|vote| Vote { spent, ..vote }), spent))
-            .collect()
+        let interrupted = poll.interrupted.into_inner().unwrap();
+        let bill = |(at, (ballot, spent)): (usize, (Ballot, Spending))| Bill {
+            ballot: ballot.map(|vote| Vote { spent, ..vote }),
+            spent,
+            was_interrupted: interrupted.contains(&at),
+        };
+        ballots.zip(spent).enumerate().map(bill).collect()
     }
 }
 
@@ -157,6 +169,7 @@ struct Poll<'a> {
     keys: Vec<u128>,
     ballots: Vec<OnceLock<Ballot>>,
     spent: Mutex<Vec<Spending>>,
+    interrupted: Mutex<HashSet<usize>>,
 }
 
 impl Poll<'_> {
@@ -176,7 +189,10 @@ impl Poll<'_> {
         let opinions =
             match self.call(batch, &cases, is_retry).map(|text| reply::read(&text, &cases)) {
                 Ok(Some(opinions)) => opinions,
-                Err(Failure::Fatal(why) | Failure::Other(why)) => return give_up(&why),
+                Err(Failure::Fatal(why) | Failure::Other(why)) => {
+                    self.interrupted.lock().unwrap().extend(batch);
+                    return give_up(&why);
+                }
                 _ if batch.len() > 1 => {
                     return batch
                         .chunks(batch.len().div_ceil(2))

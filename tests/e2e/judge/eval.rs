@@ -182,6 +182,19 @@ fn models_are_scored_on_examples_whose_answer_they_are_not_shown() {
 }
 
 #[test]
+fn a_failure_of_the_server_is_not_saved_as_the_models_answer() {
+    let sandbox = change(&["send(user)"]);
+    let server = Server::new(|call| match call.number {
+        0 => call.says("Hm.").into(),
+        1 => error(400, "not now"),
+        _ => call.verdicts(|lead| lead.confirm()).into(),
+    });
+    record(&sandbox, &server, "../r --no-judge").exits(0);
+    eval(&sandbox, &server, "models ../r --model openai:small").exits(3);
+    eval(&sandbox, &server, "models ../r --model openai:small").exits(0);
+}
+
+#[test]
 fn ladders_are_replayed_on_saved_verdicts() {
     let sandbox = change(&["pass"]);
     // The screen's answer, then the panel's. The last two leads allow no shortcut.

@@ -1,7 +1,7 @@
 //! `noticer audit --draft`: writes each draft to a file of its own.
 
-use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::fs;
+use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -16,7 +16,7 @@ pub fn write(folder: &Path, entries: &mut [Entry]) -> Result<()> {
     for entry in entries {
         let Some(rule) = &entry.rule else { continue };
         let path = folder.join(format!("{}.rules", entry.id));
-        match File::create_new(&path).and_then(|mut file| file.write_all(rule.as_bytes())) {
+        match output::create_file(&path, rule.as_bytes()) {
             Ok(()) => written += 1,
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
                 kept += 1;

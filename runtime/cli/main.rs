@@ -26,9 +26,10 @@ mod search;
 mod settings;
 mod subject;
 
+use std::panic::catch_unwind;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use clap::Parser;
 use noticer_change::Workspace;
 
@@ -46,18 +47,22 @@ enum Exit {
 }
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(arguments.jobs.map_or(0, usize::from))
-        .stack_size(noticer_scan::STACK_BYTES);
-    let outcome = pool
-        .build()
-        .map_err(Into::into)
-        .and_then(|pool| pool.install(|| dispatch(arguments.command)));
+    // The panic hook has already said what went wrong, and where.
+    let outcome = catch_unwind(start).unwrap_or_else(|_| {
+        Err(anyhow!("noticer stopped at the failure above, and did not finish"))
+    });
     ExitCode::from(outcome.unwrap_or_else(|error| {
         output::error(&error);
         Exit::CouldNotRun
     }) as u8)
+}
+
+fn start() -> Result<Exit> {
+    let arguments = Arguments::parse();
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(arguments.jobs.map_or(0, usize::from))
+        .stack_size(noticer_scan::STACK_BYTES);
+    pool.build()?.install(|| dispatch(arguments.command))
 }
 
 fn dispatch(command: Command) -> Result<Exit> {

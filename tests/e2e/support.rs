@@ -168,3 +168,13 @@ impl Output {
         self.json()[list].as_array().unwrap().iter().map(site).collect()
     }
 }
+
+/// A plan file with its checksum worked out again, so that damage gets past it.
+pub fn resealed(plans: &[u8]) -> Vec<u8> {
+    let mut plans = plans.to_vec();
+    let start = plans.iter().position(|&byte| byte == b'\n').map_or(0, |end| end + 1);
+    if let Some((checksum, body)) = plans[start..].split_first_chunk_mut() {
+        *checksum = xxhash_rust::xxh3::xxh3_64(body).to_le_bytes();
+    }
+    plans
+}

@@ -23,8 +23,10 @@ impl<T: DeserializeOwned> Deref for Lazy<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        self.value
-            .get_or_init(|| postcard::from_bytes(&self.bytes).expect("the file's checksum held"))
+        self.value.get_or_init(|| {
+            postcard::from_bytes(&self.bytes)
+                .expect("the plan file is damaged; write it again with `noticer compile`")
+        })
     }
 }
 

@@ -16,5 +16,5 @@ pub use case::{Case, Precedents};
 pub use estimate::estimate;
 pub use ladder::{Ballot, Ladder, Outcome};
 pub use poll::{Bill, Progress, Session, was_declined};
-pub use reply::sole_object;
+pub use reply::{read as read_reply, sole_object};
 pub use review::{Seats, judge};

@@ -112,7 +112,8 @@ fn scan_new(world: &World, pending: &mut Vec<usize>, options: &Options) -> Vec<O
             (world.files[index].head.as_ref(), world.needs.contains(Needs::PROJECT));
         let scratch = kept.filter(|head| !is_kept || head.dialect.is_none()).map(Document::scratch);
         let documents = [scratch.as_ref().or(kept), None];
-        Some(guarded(world, index, options, || {
+        (options.progress)();
+        Some(guarded(world, index, || {
             let mut outcome = scan_file(world, index, documents, options);
             outcome.finish(world, index, documents, options);
             held.fetch_add(kept.map_or(0, Document::loaded_bytes), Relaxed);
@@ -134,16 +135,21 @@ fn scan_edited<'a>(mut world: World<'a>, change: &'a Change, options: &Options) 
     let documents =
         |index: usize| [world.files[index].head.as_ref(), world.files[index].base.as_ref()];
     let scan_one = |index| {
-        guarded(world, index, options, || scan_file(world, index, documents(index), options))
+        (options.progress)();
+        guarded(world, index, || scan_file(world, index, documents(index), options))
     };
     let mut outcomes: Vec<_> =
         (0..world.files.len()).into_par_iter().with_max_len(1).map(scan_one).collect();
     keep_introduced(world, &mut outcomes);
-    outcomes.par_iter_mut().enumerate().for_each(|(index, outcome)| {
-        outcome.finish(world, index, documents(index), options);
+    let finish = |(index, mut outcome): (usize, Outcome)| {
+        let mut outcome = guarded(world, index, || {
+            outcome.finish(world, index, documents(index), options);
+            outcome
+        });
         outcome.is_bystander = world.files[index].is_bystander;
-    });
-    outcomes
+        outcome
+    };
+    outcomes.into_par_iter().enumerate().map(finish).collect()
 }
 
 /// Works out renames, moves and hunks, if a rule reads them while it matches.
@@ -159,14 +165,7 @@ pub fn align(world: &mut World) {
 }
 
 /// A failure in one file is a gap for that file.
-fn guarded(
-    world: &World,
-    index: usize,
-    options: &Options,
-    scan: impl FnOnce() -> Outcome,
-) -> Outcome {
-    let outcome = catch_unwind(AssertUnwindSafe(scan));
-    (options.progress)();
+fn guarded(world: &World, index: usize, scan: impl FnOnce() -> Outcome) -> Outcome {
     let failed = |_| {
         Outcome::new(
             world.files[index].path,
@@ -174,7 +173,7 @@ fn guarded(
             Some("the scan of this file failed".to_owned()),
         )
     };
-    outcome.unwrap_or_else(failed)
+    catch_unwind(AssertUnwindSafe(scan)).unwrap_or_else(failed)
 }
 
 fn report(plans: &Plans, outcomes: Vec<Outcome>, mut gaps: Vec<Gap>) -> Report {

@@ -16,6 +16,8 @@ use crate::words::Vocabulary;
 pub enum Subject {
     Node,
     Anything,
+    /// A line, of which only its own text counts.
+    OwnLine,
     /// Neither its name nor its text need stand in the file.
     Lint,
 }
@@ -44,6 +46,13 @@ impl<'a> Gates<'a, '_> {
     fn predicate(&mut self, predicate: &'a Predicate, subject: Subject) -> Gate {
         match predicate {
             _ if subject == Subject::Lint => Gate::Open,
+            Predicate::At(..) | Predicate::Related(..) if subject == Subject::OwnLine => Gate::Open,
+            Predicate::Test(value, _)
+                if subject == Subject::OwnLine
+                    && (value.root != Root::Subject || value.steps != [Step::Text]) =>
+            {
+                Gate::Open
+            }
             Predicate::Kinds(kinds) => Gate::any(kinds.iter().map(|kind| self.keyword(*kind))),
             Predicate::Pattern(pattern) => {
                 self.nodes.extend(pattern.variables());

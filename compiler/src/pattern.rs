@@ -38,11 +38,14 @@ pub fn readings(code: &str, language: &'static Language) -> Vec<Pattern> {
             .to_vec();
     drafts.dedup_by(|a, b| a.text == b.text);
     // The likelier context wins whatever its spelling, or `switch ($X) { $$$ }` would be a method.
-    let mut parsed = language.contexts.iter().filter_map(|context| {
-        drafts.iter().find_map(|draft| {
-            language.dialects.iter().find_map(|dialect| draft.parse(dialect, context))
-        })
-    });
+    let mut parsed =
+        language.contexts.iter().filter(|context| code.contains(context.sign)).filter_map(
+            |context| {
+                drafts.iter().find_map(|draft| {
+                    language.dialects.iter().find_map(|dialect| draft.parse(dialect, context))
+                })
+            },
+        );
     let Some((first, _)) = parsed.next() else { return Vec::new() };
     let twins = first.twins(language);
     let keyword = is_written_as_keyword(code)

@@ -14,7 +14,7 @@ use crate::db::{ItemText, Rulebook, parse};
 use crate::fault::{Fault, Problem, did_you_mean};
 use crate::gate::{self, Subject};
 use crate::lower::Lowering;
-use crate::plan::{Filter, Globs, Needs, Piece, Place, Plan, Predicate, Rule};
+use crate::plan::{Filter, Gate, Globs, Needs, Piece, Place, Plan, Predicate, Rule};
 use crate::sieve::Sieve;
 use crate::words::Vocabulary;
 use crate::{anchor, pattern};
@@ -136,6 +136,11 @@ fn plan<'db>(
     }
     let gate = gate::of(&whole, Subject::at(anchor.as_ref()), vocabulary);
     let anchor = anchor.unwrap_or_default();
+    let line_gate = if anchor.places.contains(&Place::Line) {
+        gate::of(&whole, Subject::OwnLine, vocabulary)
+    } else {
+        Gate::Open
+    };
     let names = Sieve::of(&whole, vocabulary).names(&anchor);
     let mut pieces = |parts: Vec<MessagePart>| -> Vec<Piece> {
         let piece = |part| match part {
@@ -149,6 +154,7 @@ fn plan<'db>(
     (
         Plan {
             gate: gate.into(),
+            line_gate: line_gate.into(),
             anchor,
             names: names.into(),
             filters: filters.into(),

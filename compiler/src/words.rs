@@ -21,8 +21,8 @@ pub struct Word {
     pub summary: Summary,
     pub anchor: Option<Anchor>,
     pub sieve: Sieve,
-    /// Where the subject is known to be a node, and where it is not.
-    pub gates: [Gate; 2],
+    /// For each sort of subject but a linter's result.
+    pub gates: [Gate; 3],
     pub is_test: bool,
 }
 
@@ -158,7 +158,7 @@ fn meaning<'db>(
     Meaning::Word(Box::new(Word {
         anchor: anchor::of(&predicate, vocabulary),
         sieve: Sieve::of(&predicate, vocabulary),
-        gates: [Subject::Node, Subject::Anything]
+        gates: [Subject::Node, Subject::Anything, Subject::OwnLine]
             .map(|subject| gate::of(&predicate, subject, vocabulary)),
         predicate: Arc::new(predicate.into()),
         summary,

@@ -132,6 +132,8 @@ pub struct Context {
     pub after: &'static str,
     /// The kinds that the pattern may turn out to be here. Empty allows any.
     pub kinds: &'static str,
+    /// Text that a pattern must hold to fit here. A parse that fails is slow.
+    pub sign: &'static str,
 }
 
 impl Context {
@@ -140,7 +142,11 @@ impl Context {
         after: &'static str,
         kinds: &'static str,
     ) -> Self {
-        Context { before, after, kinds }
+        Context { before, after, kinds, sign: "" }
+    }
+
+    pub(crate) const fn given(self, sign: &'static str) -> Self {
+        Context { sign, ..self }
     }
 }
 

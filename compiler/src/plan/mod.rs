@@ -81,6 +81,8 @@ pub struct Rule {
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
     pub gate: Lazy<Gate>,
+    /// Text without which a single line cannot match.
+    pub line_gate: Lazy<Gate>,
     pub anchor: Anchor,
     /// For some of the anchor's kinds, tests of which a candidate's name must pass one.
     pub names: Lazy<BTreeMap<Kind, Vec<NameTest>>>,

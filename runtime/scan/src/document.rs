@@ -7,6 +7,7 @@ use noticer_change::{Content, Snapshot};
 use noticer_languages::{Dialect, Kind, Language, Node, NodeId, TEXT, Traits, Tree, dialect_of};
 use noticer_report::{Region, Side};
 
+use crate::gate::Found;
 use crate::lints::Lint;
 use rustc_hash::FxHashMap;
 
@@ -36,7 +37,9 @@ pub struct Document<'a> {
     /// The ranges of bytes that are masked wherever the text is shown.
     pub secrets: OnceLock<Vec<Range<usize>>>,
     /// Which of the gates' literals it holds.
-    pub literals: OnceLock<Vec<bool>>,
+    pub literals: OnceLock<Found>,
+    /// For each distinct list of globs among the rules, whether it takes this file.
+    pub takers: OnceLock<Vec<bool>>,
     pub shapes: Mutex<FxHashMap<Kind, Shapes>>,
 }
 
@@ -70,6 +73,7 @@ impl<'a> Document<'a> {
             lints: Arc::default(),
             secrets: OnceLock::new(),
             literals: OnceLock::new(),
+            takers: OnceLock::new(),
             shapes: Mutex::default(),
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::{Mutex, OnceLock};
 
 use noticer_change::Change;
-use noticer_compiler::plan::{Lazy, Needs, Place, Plan, Plans, Predicate, Rule};
+use noticer_compiler::plan::{Globs, Lazy, Needs, Place, Plan, Plans, Predicate};
 use noticer_languages::{LANGUAGES, Language};
 use noticer_report::Side;
 use rayon::prelude::*;
@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::document::Document;
 use crate::eval::Answer;
-use crate::gate::Gates;
+use crate::gate::{Found, Gates};
 use crate::identity::Correspondence;
 use crate::memory::Memory;
 use crate::project::{Project, Shelved};
@@ -52,6 +52,9 @@ pub struct File<'a> {
 struct Program<'a> {
     /// Each with the index of its rule.
     plans: Vec<(usize, &'a Plan)>,
+    /// Many rules have the same `files`, so each list stands once, and each plan has its place.
+    globs: Vec<&'a Globs>,
+    globs_of: Vec<usize>,
     words: FxHashMap<&'a str, &'a Lazy<Predicate>>,
     gates: &'a OnceLock<Gates>,
 }
@@ -90,8 +93,19 @@ impl<'a> World<'a> {
                 .map(|(word, meaning)| (&**word, &**meaning))
                 .collect(),
             gates,
+            globs: Vec::new(),
+            globs_of: Vec::new(),
         };
-        let programs = LANGUAGES.iter().zip(&memory.gates).map(program).collect();
+        let mut programs: Vec<Program> = LANGUAGES.iter().zip(&memory.gates).map(program).collect();
+        for Program { plans: own, globs, globs_of, .. } in &mut programs {
+            let mut places = FxHashMap::default();
+            for files in own.iter().map(|(rule, _)| &plans.rules[*rule].files) {
+                globs_of.push(*places.entry(&files.sources).or_insert_with(|| {
+                    globs.push(files);
+                    globs.len() - 1
+                }));
+            }
+        }
         let mut world = World {
             plans,
             files: Vec::with_capacity(change.files.len()),
@@ -168,16 +182,23 @@ impl<'a> World<'a> {
         let has_sites = move |plan: &Plan| {
             has_lints || plan.anchor.has_nodes() || plan.anchor.places != [Place::Lint]
         };
-        let takes = move |rule: usize| {
-            let Rule { files, only_masks, .. } = &self.plans.rules[rule];
+        let program = self.program(document.language());
+        let takers = document.takers.get_or_init(|| {
+            program
+                .globs
+                .iter()
+                .map(|globs| globs.sources.is_empty() || globs.matches(document.path))
+                .collect()
+        });
+        let takes = move |at: usize, rule: usize| {
             !is_excluded
-                && !only_masks
+                && takers[program.globs_of[at]]
+                && !self.plans.rules[rule].only_masks
                 && wanted(rule)
-                && (files.sources.is_empty() || files.matches(document.path))
         };
-        let plans = self.program(document.language()).plans.iter().enumerate();
+        let plans = program.plans.iter().enumerate();
         plans
-            .filter(move |(_, (rule, plan))| has_sites(plan) && takes(*rule))
+            .filter(move |(at, (rule, plan))| has_sites(plan) && takes(*at, *rule))
             .map(|(gate, (rule, plan))| (gate, *rule, *plan))
     }
 
@@ -199,6 +220,21 @@ impl<'a> World<'a> {
         self.through_gates(document, secret).into_iter().map(|(_, plan)| plan)
     }
 
+    /// The only lines at which a plan can match, if that is known.
+    pub fn lines_for(&self, plan: &Plan, document: &Document) -> Option<Vec<u32>> {
+        let plans = &self.program(document.language()).plans;
+        let gate = plans.iter().position(|(_, known)| std::ptr::eq(*known, plan))?;
+        let (gates, found) = self.search(document);
+        gates.lines(gate, found, |offset| document.line_of(offset))
+    }
+
+    fn search<'d>(&self, document: &'d Document) -> (&Gates, &'d Found) {
+        let program = self.program(document.language());
+        let plans = program.plans.iter().map(|(_, plan)| *plan);
+        let gates = program.gates.get_or_init(|| Gates::new(plans, self.files.len()));
+        (gates, document.literals.get_or_init(|| gates.search(document.text())))
+    }
+
     fn through_gates(
         &self,
         document: &Document,
@@ -208,11 +244,7 @@ impl<'a> World<'a> {
         if plans.peek().is_none() {
             return Vec::new();
         }
-        let program = self.program(document.language());
-        let gates = program.gates.get_or_init(|| {
-            Gates::new(program.plans.iter().map(|(_, plan)| &*plan.gate), self.files.len())
-        });
-        let found = document.literals.get_or_init(|| gates.search(document.text()));
+        let (gates, found) = self.search(document);
         plans
             .filter(|(gate, ..)| !self.use_shortcuts || gates.passes(*gate, found))
             .map(|(_, rule, plan)| (rule, plan))

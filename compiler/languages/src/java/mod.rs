@@ -117,9 +117,9 @@ pub static JAVA: Language = Language {
         ("import", "import_declaration"),
     ],
     contexts: &[
-        Context::new("class _C { void _f() { try {} ", " } }", "catch_clause finally_clause"),
-        Context::new("", "", "import_declaration package_declaration"),
-        Context::new("", ";", "import_declaration package_declaration"),
+        Context::new("class _C { void _f() { try {} ", " } }", "catch_clause finally_clause").given("{"),
+        Context::new("", "", "import_declaration package_declaration").given(" "),
+        Context::new("", ";", "import_declaration package_declaration").given(" "),
         Context::new("class _C { Object _x = ", "; }", ""),
         Context::new("class _C { void _f() {\n", "\n} }", ""),
         Context::new("class _C { void _f() {\n", ";\n} }", ""),

@@ -182,9 +182,9 @@ const SHARED: Language = Language {
         ("export", "export_statement"),
     ],
     contexts: &[
-        Context::new("(", ")", "object"),
-        Context::new("({", "})", "pair"),
-        Context::new("try {} ", "", "catch_clause finally_clause"),
+        Context::new("(", ")", "object").given("{"),
+        Context::new("({", "})", "pair").given(":"),
+        Context::new("try {} ", "", "catch_clause finally_clause").given("{"),
         Context::new("", "", ""),
         Context::new("class _ {", "}", "method_definition field_definition public_field_definition"),
         Context::new("", " class _ {}", "decorator"),

@@ -96,7 +96,11 @@ impl<'t> Node<'t> {
 
     /// `b` in `a.b`.
     pub fn property(self) -> Option<Node<'t>> {
-        self.children().take(8).filter(|child| child.fills(Slot::PROPERTY)).last()
+        self.children()
+            .filter(|child| !child.is(Traits::COMMENT))
+            .take(8)
+            .filter(|child| child.fills(Slot::PROPERTY))
+            .last()
     }
 
     /// The segments of a name such as `a.b.c`, if that is all the node is.

@@ -18,25 +18,24 @@ pub type ByName<'a> = FxHashMap<Cow<'a, str>, SmallVec<[NodeId; 2]>>;
 impl<'a> Evaluator<'a> {
     /// An anchor's sites, in source order within each sort.
     pub fn sites(&mut self, anchor: &'a Anchor, document: &'a Document<'a>) -> Vec<Spot> {
-        self.sifted(anchor, |_| None, document)
+        self.sifted(anchor, None, document)
     }
 
     /// Those of [`Evaluator::sites`] whose names the plan may accept.
     pub fn candidates(&mut self, plan: &'a Plan, document: &'a Document<'a>) -> Vec<Spot> {
-        let is_on = self.world.use_shortcuts;
-        self.sifted(&plan.anchor, |kind| plan.names.get(kind).filter(|_| is_on), document)
+        self.sifted(&plan.anchor, self.world.use_shortcuts.then_some(plan), document)
     }
 
     fn sifted(
         &mut self,
         anchor: &'a Anchor,
-        names: impl Fn(&Kind) -> Option<&'a Vec<NameTest>>,
+        plan: Option<&'a Plan>,
         document: &'a Document<'a>,
     ) -> Vec<Spot> {
         let mut nodes = Vec::new();
         if let Some(tree) = anchor.has_nodes().then(|| document.tree()).flatten() {
             for kind in &anchor.kinds {
-                let Some(tests) = names(kind) else {
+                let Some(tests) = plan.and_then(|plan| plan.names.get(kind)) else {
                     nodes.extend(tree.of_kind(*kind));
                     continue;
                 };
@@ -72,7 +71,10 @@ impl<'a> Evaluator<'a> {
         for place in &anchor.places {
             match place {
                 Place::File => spots.push(Spot::File),
-                Place::Line => spots.extend((0..document.line_count()).map(Spot::Line)),
+                Place::Line => match plan.and_then(|plan| self.world.lines_for(plan, document)) {
+                    Some(lines) => spots.extend(lines.into_iter().map(Spot::Line)),
+                    None => spots.extend((0..document.line_count()).map(Spot::Line)),
+                },
                 Place::Hunk => spots.extend((0..document.hunks().len() as u32).map(Spot::Hunk)),
                 Place::Lint => spots.extend((0..document.lints.len() as u32).map(Spot::Lint)),
             }

@@ -37,6 +37,17 @@ impl<'a> Evaluator<'a> {
             })),
             Test::Matches(regex) => satisfy(&|text| regex.get().is_match(text)),
             Test::Like(globs) => satisfy(&|text| globs.matches(text)),
+            // The usual case, a name among many, needs no value built for each.
+            Test::In(options)
+                if let [one @ (Val::Site(_) | Val::Text(_))] = values
+                    && options.iter().all(|option| matches!(option.root, Root::Text(_))) =>
+            {
+                let text = one.text();
+                options
+                    .iter()
+                    .any(|option| matches!(&option.root, Root::Text(option) if *option == text))
+                    .into()
+            }
             Test::In(options) => any(options.iter().map(|option| {
                 let option = match &option.root {
                     Root::Number(number) => Val::Number(*number),

@@ -195,7 +195,9 @@ impl<'a> Evaluator<'a> {
                 );
             }
         };
-        values.extend(value);
+        if let Some(value) = value {
+            values.push(value);
+        }
     }
 
     /// A function's parameters, or a call's arguments.

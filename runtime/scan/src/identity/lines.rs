@@ -17,7 +17,7 @@ impl LineDiff {
         let mut input = InternedInput::default();
         input.update_before(base.map_or("", Document::text).split_terminator('\n'));
         input.update_after(head.map_or("", Document::text).split_terminator('\n'));
-        let mut diff = Diff::compute(Algorithm::Histogram, &input);
+        let mut diff = compute(&input);
         diff.postprocess_lines(&input);
         LineDiff { runs: diff.hunks().collect() }
     }
@@ -54,7 +54,16 @@ pub fn diff(before: impl Iterator<Item = u64>, after: impl Iterator<Item = u64>)
     let mut input = InternedInput::default();
     input.update_before(before);
     input.update_after(after);
-    let mut diff = Diff::compute(Algorithm::Histogram, &input);
+    let mut diff = compute(&input);
     diff.postprocess_no_heuristic(&input);
     diff.hunks().collect()
+}
+
+/// The histogram algorithm gives the more natural hunks, but many edits to a long file cost their square.
+fn compute<T>(input: &InternedInput<T>) -> Diff {
+    const LONG: usize = 5_000;
+    Diff::compute(
+        if input.before.len() < LONG { Algorithm::Histogram } else { Algorithm::Myers },
+        input,
+    )
 }

@@ -17,7 +17,7 @@ pub fn unpaired(sides: [&[Claim]; 2]) -> [Vec<&Claim>; 2] {
 
 /// Pairs as many as can be, of those with the same label whose lines overlap. `view` gives the
 /// label and the last line. Whichever ends first takes the partner that ends first.
-fn sweep<'a>(sides: [Vec<&'a Claim>; 2], view: fn(&Claim) -> (&str, u32)) -> [Vec<&'a Claim>; 2] {
+fn sweep(sides: [Vec<&Claim>; 2], view: fn(&Claim) -> (&str, u32)) -> [Vec<&Claim>; 2] {
     let mut groups: BTreeMap<_, Vec<(usize, &Claim)>> = BTreeMap::new();
     for (side, claims) in sides.into_iter().enumerate() {
         for claim in claims {

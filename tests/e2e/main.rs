@@ -29,5 +29,6 @@ mod properties;
 mod reference;
 mod server;
 mod settings_files;
+mod shortcuts;
 mod support;
 mod trust;

@@ -1,6 +1,7 @@
 //! The scan from end to end: gate and match each file, drop what was there before, and report.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::atomic::AtomicUsize;
@@ -22,8 +23,10 @@ use crate::project::Shelf;
 use crate::world::World;
 use crate::{lints, ripple, shapes};
 
-/// How much source is held at once in a whole-tree scan. Its trees take about ten times as much.
-const ROUND_BYTES: usize = 16 << 20;
+/// How much source is held at once in a whole-tree scan. Its trees take some twenty times as much.
+const ROUND_BYTES: Range<usize> = 3 << 20..16 << 20;
+/// Merely knowing of a file takes as much memory as this much parsed source.
+const BYTES_PER_FILE: usize = 128;
 
 pub struct Options<'a> {
     /// If there are any, only these files and folders are scanned.
@@ -104,8 +107,10 @@ pub fn scan(plans: &Plans, change: &Change, options: &Options) -> Report {
 /// With no base to compare with, a file is finished at once. Those left for another round stay `pending`.
 fn scan_new(world: &World, pending: &mut Vec<usize>, options: &Options) -> Vec<Outcome> {
     let (next, held) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let room =
+        ROUND_BYTES.end.saturating_sub(world.files.len() * BYTES_PER_FILE).max(ROUND_BYTES.start);
     let scan_next = || {
-        let has_room = held.load(Relaxed) < ROUND_BYTES;
+        let has_room = held.load(Relaxed) < room;
         let index = *pending.get(has_room.then(|| next.fetch_add(1, Relaxed))?)?;
         // A file is kept only if rules may come back to it from another.
         let (kept, is_kept) =

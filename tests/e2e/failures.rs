@@ -137,3 +137,15 @@ fn a_draft_that_cannot_be_written_leaves_no_stump_to_be_kept() {
     run(&repo, "trap '' XFSZ; ulimit -f 0;", audit).refuses("cannot write ../drafts");
     assert!(run(&repo, "", audit).exits(0).stderr.contains("Wrote 1 draft"));
 }
+
+#[test]
+fn a_possible_caller_that_cannot_be_read_is_a_gap() {
+    let sandbox = Sandbox::repo();
+    sandbox.write("store.py", "def save(): ...\n");
+    sandbox.write("page.py", "from store import save\nsave()\n".to_owned() + &"#".repeat(17 << 20));
+    sandbox.commit("base").write("store.py", "def save(): pass\n");
+    sandbox.run(&["--only", "missing-await"]).exits(0);
+    sandbox.write("store.py", "async def save(): ...\n");
+    let report = sandbox.run(&["--only", "missing-await"]).exits(3).json();
+    assert_eq!(report["gaps"][0]["path"], "page.py");
+}

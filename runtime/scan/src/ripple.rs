@@ -67,6 +67,13 @@ pub fn bystanders<'s>(world: &World, head: &'s dyn Snapshot) -> (Stirred, Vec<&'
             // A file that does not hold a name is let go at once.
             let is_named = match head.read(path, true) {
                 Content::Text(text) => holds_word(&searcher, &text),
+                // It may hold one, and its scan will say that it could not be checked.
+                Content::TooLarge | Content::Unreadable(_) => {
+                    let applies =
+                        world.applying(document, |rule| rules.contains(&rule)).next().is_some();
+                    let is_untouched = world.index_of(Side::Head, path).is_none();
+                    return Some(((applies && is_untouched).then_some(path), Vec::new()));
+                }
                 _ => false,
             };
             let is_wanted = |rule: usize| {

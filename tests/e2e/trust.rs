@@ -127,7 +127,7 @@ fn the_base_seats_the_models() {
 #[test]
 fn rules_that_the_base_cannot_give_are_an_error() {
     for (script, words) in [
-        ("ln -s ../shared .noticer/shared", ".noticer/shared is a link"),
+        ("ln -s ../common .noticer/common", ".noticer/common is a link"),
         ("echo 'mode = 1' > noticer.toml", "needs `--rules-from head`"),
     ] {
         let sandbox = project();

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{Language, Slot, Traits};
@@ -53,6 +54,8 @@ pub(crate) struct Tables {
     pub fields: Vec<&'static str>,
     /// By the parent's symbol, then the field.
     slots: Vec<Slot>,
+    /// Of the symbols with one kind, the one that nodes have.
+    public: FxHashMap<Kind, usize>,
 }
 
 pub(crate) struct Symbol {
@@ -157,19 +160,18 @@ impl Tables {
         let field_name = |id| grammar.field_name_for_id(id).unwrap_or("");
         let fields: Vec<_> = (0..=grammar.field_count() as u16).map(field_name).collect();
 
+        let mut by_kind: FxHashMap<Kind, Vec<usize>> = FxHashMap::default();
+        for (id, symbol) in symbols.iter().enumerate() {
+            by_kind.entry(symbol.kind).or_default().push(id);
+        }
         // A table may name kinds that only another dialect has.
-        let symbol_of = |word: &str| {
+        let named = |word: &str| {
             let token = word.strip_prefix('\'').and_then(|word| word.strip_suffix('\''));
-            let kind = Kind::new(token.unwrap_or(word), token.is_none());
-            move |symbol: &Symbol| symbol.kind == kind
+            by_kind.get(&Kind::new(token.unwrap_or(word), token.is_none())).into_iter().flatten()
         };
         for (traits, kinds) in dialect.language.traits {
-            for is_meant in kinds.split_ascii_whitespace().map(symbol_of) {
-                symbols
-                    .iter_mut()
-                    .filter(|symbol| is_meant(symbol))
-                    .for_each(|symbol| symbol.traits |= *traits);
-            }
+            let ids = kinds.split_ascii_whitespace().flat_map(named);
+            ids.for_each(|&id| symbols[id].traits |= *traits);
         }
         let mut slots = vec![Slot::empty(); symbols.len() * fields.len()];
         for (slot, places) in dialect.language.slots {
@@ -178,16 +180,25 @@ impl Tables {
             {
                 let field = if field == "_" { "" } else { field };
                 let Some(field) = fields.iter().position(|known| *known == field) else { continue };
-                let is_meant = symbol_of(kind);
-                for (id, symbol) in
-                    symbols.iter_mut().enumerate().filter(|(_, symbol)| is_meant(symbol))
-                {
-                    symbol.slots |= *slot;
+                for &id in named(kind) {
+                    symbols[id].slots |= *slot;
                     slots[id * fields.len() + field] |= *slot;
                 }
             }
         }
-        Tables { grammar, symbols, fields, slots }
+        let public = |(kind, ids): (Kind, Vec<usize>)| {
+            let (Symbol { name, traits, .. }, error) = (&symbols[ids[0]], symbols.len() - 1);
+            let id = match ids[..] {
+                [only] => only,
+                _ => grammar.id_for_node_kind(name, traits.contains(Traits::NAMED)).into(),
+            };
+            (kind, id.min(error))
+        };
+        Tables { grammar, public: by_kind.into_iter().map(public).collect(), symbols, fields, slots }
+    }
+
+    pub fn symbol_of(&self, kind: Kind) -> Option<usize> {
+        self.public.get(&kind).copied()
     }
 
     pub fn slot(&self, parent: u16, field: u8) -> Slot {

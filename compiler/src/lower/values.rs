@@ -332,9 +332,8 @@ fn constant(literal: &Literal) -> Value {
 /// Shared, so that a regex is built once however many languages its rule has.
 #[salsa::tracked]
 fn build_regex<'db>(db: &'db dyn Database, source: Name<'db>) -> Result<Regex, String> {
-    let last_line = |error: regex::Error| {
+    let last_line = |error: String| {
         error
-            .to_string()
             .lines()
             .last()
             .unwrap_or_default()

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use globset::{Glob, GlobBuilder, GlobSet};
 use noticer_languages::Dialect;
+use regex_automata::meta;
 use serde::{Deserialize, Serialize};
 
 /// Something built from the fields beside it, and so no part of what is saved or compared.
@@ -32,20 +33,29 @@ impl<T> PartialEq for Built<T> {
 pub struct Regex {
     pub source: String,
     #[serde(skip)]
-    built: Built<regex::Regex>,
+    built: Built<meta::Regex>,
 }
 
 impl Regex {
-    pub(crate) fn new(source: &str) -> Result<Regex, regex::Error> {
-        let built = Built(Arc::new(regex::Regex::new(source)?.into()));
-        Ok(Regex { source: source.to_owned(), built })
+    pub(crate) fn new(source: &str) -> Result<Regex, String> {
+        Ok(Regex { source: source.to_owned(), built: Built(Arc::new(build(source)?.into())) })
     }
 
-    pub fn get(&self) -> &regex::Regex {
-        self.built
-            .0
-            .get_or_init(|| regex::Regex::new(&self.source).expect("it compiled with its rule"))
+    pub fn get(&self) -> &meta::Regex {
+        self.built.0.get_or_init(|| build(&self.source).expect("it compiled with its rule"))
     }
+}
+
+/// Most texts are a name or a line, so a search for literals takes longer to build than it saves.
+fn build(source: &str) -> Result<meta::Regex, String> {
+    let plain = meta::Config::new().auto_prefilter(false).onepass(false);
+    meta::Builder::new().configure(plain).build(source).map_err(|error| {
+        match (error.syntax_error(), error.size_limit()) {
+            (Some(error), _) => error.to_string(),
+            (_, Some(limit)) => format!("it would take more than {limit} bytes"),
+            _ => error.to_string(),
+        }
+    })
 }
 
 /// Globs as gitignore writes them. `!` excludes, and the last one that matches wins.
@@ -70,6 +80,13 @@ impl Globs {
     /// A list that opens with an exclusion starts from every path.
     pub fn matches(&self, path: &str) -> bool {
         let Some(first) = self.sources.first() else { return false };
+        let may_match = |source: &String| {
+            source.contains(['[', '{', '\\'])
+                || source.split(['*', '?', '/', '!', '.']).all(|piece| path.contains(piece))
+        };
+        if self.built.0.get().is_none() && !self.sources.iter().any(may_match) {
+            return first.starts_with('!');
+        }
         let set = self.built.0.get_or_init(|| {
             let globs = self
                 .sources

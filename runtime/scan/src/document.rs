@@ -7,7 +7,7 @@ use noticer_change::{Content, Snapshot};
 use noticer_languages::{Dialect, Kind, Language, Node, NodeId, TEXT, Traits, Tree, dialect_of};
 use noticer_report::{Region, Side};
 
-use crate::gate::Found;
+use crate::gate::Literals;
 use crate::lints::Lint;
 use rustc_hash::FxHashMap;
 
@@ -36,8 +36,7 @@ pub struct Document<'a> {
     pub lints: Arc<[Lint<'a>]>,
     /// The ranges of bytes that are masked wherever the text is shown.
     pub secrets: OnceLock<Vec<Range<usize>>>,
-    /// Which of the gates' literals it holds.
-    pub literals: OnceLock<Found>,
+    pub literals: OnceLock<Literals>,
     /// For each distinct list of globs among the rules, whether it takes this file.
     pub takers: OnceLock<Vec<bool>>,
     pub shapes: Mutex<FxHashMap<Kind, Shapes>>,
@@ -104,6 +103,24 @@ impl<'a> Document<'a> {
     pub fn tree(&self) -> Option<&Tree> {
         let (dialect, text) = (self.dialect?, self.content().ok()?);
         Some(self.tree.get_or_init(|| self.memory.parse(dialect, text)))
+    }
+
+    /// Parses an earlier version of the file too, which adds little.
+    pub fn parse_with(&self, base: &Document) {
+        let dialect = self.dialect.filter(|dialect| {
+            dialect.language.is_code()
+                && base.dialect.is_some_and(|other| other.name == dialect.name)
+                && self.memory.parses_pairs()
+                && !base.is_parsed()
+        });
+        let texts = dialect.and_then(|_| self.content().ok().zip(base.content().ok()));
+        if let Some((dialect, (new, old))) = dialect.zip(texts) {
+            self.tree.get_or_init(|| {
+                let (new, old) = Tree::parse_versions(dialect, new.clone(), old.clone());
+                old.into_iter().for_each(|old| _ = base.tree.set(old.into()));
+                new.into()
+            });
+        }
     }
 
     /// Takes the other's tree in place of a parse, if the two are the same file with the same text.

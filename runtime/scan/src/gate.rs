@@ -1,137 +1,89 @@
-//! Tests all the gates of one language with a single search of the file.
+//! Tests gates against a text, with nothing to build beforehand however many rules there are.
+//!
+//! One pass notes a hash of every four bytes in a row. That rules out nearly every literal that the
+//! text lacks, and only the others are searched for.
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
-use noticer_compiler::plan::{Gate, Plan};
-use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
-/// For fewer, the fastest searcher takes longer to build than it saves.
-const MANY_FILES: usize = 100;
+use memchr::memmem;
+use noticer_compiler::plan::Gate;
 
-pub struct Gates {
-    /// Ignores ASCII case. A hit on a literal that does not is checked afterwards.
-    searcher: AhoCorasick,
-    /// Each with whether it ignores case. The first are [`Gate::FOLDED_TWINS`].
-    literals: Vec<(String, bool)>,
-    formulas: Vec<Formula>,
-    line_formulas: Vec<Formula>,
-    /// The first so many literals serve the gates for lines.
-    placed: usize,
+use crate::document::Document;
+
+pub struct Literals {
+    /// One bit for each hash.
+    runs: Vec<u64>,
+    /// `None` if the text has one of [`Gate::FOLDED_TWINS`].
+    lowercase: OnceLock<Option<String>>,
 }
 
-/// What a search found.
-pub struct Found {
-    /// For each literal, whether the text holds it.
-    literals: Vec<bool>,
-    /// Where each literal of a gate for lines stands. `None` if that cannot be told.
-    places: Option<Vec<(usize, usize)>>,
-}
-
-enum Formula {
-    Literal(usize),
-    All(Vec<Formula>),
-    Any(Vec<Formula>),
-}
-
-impl Gates {
-    pub fn new<'a>(plans: impl Iterator<Item = &'a Plan> + Clone, files: usize) -> Gates {
-        let mut literals = Vec::from(Gate::FOLDED_TWINS.map(|(twin, _)| (twin.to_string(), false)));
-        let mut known = FxHashMap::default();
-        let mut formulas = |gate: fn(&'a Plan) -> &'a Gate| {
-            let mut intern = |text: &'a str, ignore_case| {
-                *known.entry((text, ignore_case)).or_insert_with(|| {
-                    literals.push((text.to_owned(), ignore_case));
-                    literals.len() - 1
-                })
-            };
-            (
-                plans.clone().map(|plan| Formula::new(gate(plan), &mut intern)).collect(),
-                literals.len(),
-            )
-        };
-        let ((line_formulas, placed), (formulas, _)) =
-            (formulas(|plan| &plan.line_gate), formulas(|plan| &plan.gate));
-        let searcher = AhoCorasick::builder()
-            .ascii_case_insensitive(true)
-            .kind(Some(if files < MANY_FILES {
-                AhoCorasickKind::ContiguousNFA
-            } else {
-                AhoCorasickKind::DFA
-            }))
-            .build(literals.iter().map(|(text, _)| text));
-        Gates {
-            searcher: searcher.expect("rule files are far too small to overflow it"),
-            literals,
-            formulas,
-            line_formulas,
-            placed,
-        }
-    }
-
-    pub fn search(&self, text: &str) -> Found {
-        let (mut found, mut places) = (vec![false; self.literals.len()], Vec::new());
-        let text = if self.literals.len() == Gate::FOLDED_TWINS.len() { "" } else { text };
-        for hit in self.searcher.find_overlapping_iter(text) {
-            let at = hit.pattern().as_usize();
-            let (literal, ignore_case) = &self.literals[at];
-            if (at < self.placed || !found[at])
-                && (*ignore_case || text.as_bytes()[hit.range()] == *literal.as_bytes())
-            {
-                found[at] = true;
-                places.extend((at < self.placed).then_some((hit.end() - 1, at)));
-            }
-        }
-        let has_twins = found[..Gate::FOLDED_TWINS.len()].contains(&true);
-        if has_twins {
-            found
-                .iter_mut()
-                .zip(&self.literals)
-                .for_each(|(found, (_, ignore_case))| *found |= ignore_case);
-        }
-        Found { literals: found, places: (!has_twins).then_some(places) }
-    }
-
-    pub fn passes(&self, gate: usize, found: &Found) -> bool {
-        self.formulas[gate].holds(&|literal| found.literals[literal])
-    }
-
-    /// The lines that pass a plan's gate for lines, unless any may.
-    pub fn lines(
-        &self,
-        gate: usize,
-        found: &Found,
-        line_of: impl Fn(usize) -> u32,
-    ) -> Option<Vec<u32>> {
-        let formula =
-            Some(&self.line_formulas[gate]).filter(|formula| !formula.holds(&|_| false))?;
-        let hits = Vec::from_iter(
-            found.places.as_ref()?.iter().map(|&(offset, literal)| (line_of(offset), literal)),
-        );
-        let passes = |line: &&[(u32, usize)]| {
-            formula.holds(&|literal| line.iter().any(|hit| hit.1 == literal))
-        };
-        Some(hits.chunk_by(|a, b| a.0 == b.0).filter(passes).map(|line| line[0].0).collect())
+impl Literals {
+    fn new(text: &str) -> Literals {
+        let mut runs = vec![0; (text.len() / 16).next_power_of_two().clamp(16, 1 << 16)];
+        hashes(text, runs.len()).for_each(|(word, bit)| runs[word] |= bit);
+        let twins = Gate::FOLDED_TWINS.map(|(twin, _)| twin.to_string());
+        let has_twins = twins.iter().any(|twin| memmem::find(text.as_bytes(), twin.as_bytes()).is_some());
+        Literals { runs, lowercase: if has_twins { None.into() } else { OnceLock::new() } }
     }
 }
 
-impl Formula {
-    fn new<'a>(gate: &'a Gate, intern: &mut dyn FnMut(&'a str, bool) -> usize) -> Formula {
+/// Places among so many words, which are the same in either letter case.
+fn hashes(text: &str, words: usize) -> impl Iterator<Item = (usize, u64)> {
+    text.as_bytes().array_windows().map(move |run| {
+        let hash = (u32::from_le_bytes(*run) | 0x2020_2020).wrapping_mul(0x9e37_79b1);
+        ((hash >> 10) as usize & (words - 1), 1 << (hash >> 26))
+    })
+}
+
+impl Document<'_> {
+    pub fn passes(&self, gate: &Gate) -> bool {
         match gate {
-            Gate::Open => Formula::All(Vec::new()),
-            Gate::Literal { text, ignore_case } => Formula::Literal(intern(text, *ignore_case)),
-            Gate::All(gates) => {
-                Formula::All(gates.iter().map(|gate| Formula::new(gate, intern)).collect())
+            Gate::Open => true,
+            Gate::Literal { text, ignore_case } => {
+                self.find(text, *ignore_case, |found| found.next().is_some()).unwrap_or(true)
             }
-            Gate::Any(gates) => {
-                Formula::Any(gates.iter().map(|gate| Formula::new(gate, intern)).collect())
-            }
+            Gate::All(gates) => gates.iter().all(|gate| self.passes(gate)),
+            Gate::Any(gates) => gates.iter().any(|gate| self.passes(gate)),
         }
     }
 
-    fn holds(&self, found: &dyn Fn(usize) -> bool) -> bool {
-        match self {
-            Formula::Literal(index) => found(*index),
-            Formula::All(formulas) => formulas.iter().all(|formula| formula.holds(found)),
-            Formula::Any(formulas) => formulas.iter().any(|formula| formula.holds(found)),
+    /// The lines that pass a gate by themselves, unless any may.
+    pub fn lines_passing(&self, gate: &Gate) -> Option<BTreeSet<u32>> {
+        match gate {
+            _ if !self.passes(gate) => Some(BTreeSet::new()),
+            Gate::Open => None,
+            Gate::Literal { text, ignore_case } => {
+                self.find(text, *ignore_case, |found| found.map(|at| self.line_of(at)).collect())
+            }
+            Gate::All(gates) => {
+                gates.iter().filter_map(|gate| self.lines_passing(gate)).reduce(|a, b| &a & &b)
+            }
+            Gate::Any(gates) => gates.iter().try_fold(BTreeSet::new(), |mut lines, gate| {
+                lines.extend(self.lines_passing(gate)?);
+                Some(lines)
+            }),
+        }
+    }
+
+    /// Lets `read` take the offsets of a literal, if they can be told.
+    fn find<T>(
+        &self,
+        literal: &str,
+        ignore_case: bool,
+        read: impl FnOnce(&mut dyn Iterator<Item = usize>) -> T,
+    ) -> Option<T> {
+        let text = self.text();
+        let Literals { runs, lowercase } = self.literals.get_or_init(|| Literals::new(text));
+        if ignore_case && lowercase.get() == Some(&None) {
+            None
+        } else if hashes(literal, runs.len()).any(|(word, bit)| runs[word] & bit == 0) {
+            Some(read(&mut std::iter::empty()))
+        } else if ignore_case {
+            let text = lowercase.get_or_init(|| Some(text.to_ascii_lowercase())).as_ref()?;
+            Some(read(&mut memmem::find_iter(text.as_bytes(), &literal.to_ascii_lowercase())))
+        } else {
+            Some(read(&mut memmem::find_iter(text.as_bytes(), literal)))
         }
     }
 }

@@ -113,7 +113,7 @@ fn gather(
 
         // Whether a node changed does not depend on whether it matches.
         let mut evaluator = Evaluator::new(world);
-        for (_, rule, plan) in world.applying(document, |rule| with_mode(&is_changed, rule)) {
+        for (rule, plan) in world.applying(document, |rule| with_mode(&is_changed, rule)) {
             sites.extend(
                 evaluator.sites(&plan.anchor, document).into_iter().map(|spot| (rule, spot)),
             );

@@ -1,20 +1,16 @@
-//! What one scan can leave for the next with the same plans: the gates' searchers, and trees.
+//! Parses for a scan, and can keep the trees for the next with the same plans.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use noticer_change::Memo;
 use noticer_compiler::plan::{Needs, Plans};
-use noticer_languages::{Dialect, LANGUAGES, Tree};
+use noticer_languages::{Dialect, Tree};
 use xxhash_rust::xxh3::xxh3_128;
-
-use crate::gate::Gates;
 
 /// Of source. Its trees take many times as much.
 const REMEMBERED_BYTES: usize = 3 << 20;
 
 pub struct Memory {
-    /// In the order of `LANGUAGES`.
-    pub(crate) gates: Vec<OnceLock<Gates>>,
     for_queries: bool,
     /// By dialect and the hash of the text.
     trees: Option<Memo<(&'static str, u128), Arc<Tree>>>,
@@ -27,11 +23,7 @@ impl Memory {
     }
 
     pub(crate) fn for_one_scan(plans: &Plans) -> Memory {
-        Memory {
-            gates: LANGUAGES.iter().map(|_| OnceLock::new()).collect(),
-            for_queries: plans.needs().contains(Needs::QUERIES),
-            trees: None,
-        }
+        Memory { for_queries: plans.needs().contains(Needs::QUERIES), trees: None }
     }
 
     pub(crate) fn parse(&self, dialect: &'static Dialect, text: &Arc<String>) -> Arc<Tree> {
@@ -43,5 +35,10 @@ impl Memory {
             trees.put(&key, &tree, text.len());
             tree
         })
+    }
+
+    /// Whether two versions of a file are best parsed together. In a replay, one is mostly known.
+    pub(crate) fn parses_pairs(&self) -> bool {
+        !self.for_queries && self.trees.is_none()
     }
 }

@@ -91,6 +91,9 @@ pub fn scan_file<'a>(
             });
         }
         needs = plans.iter().fold(needs, |needs, (_, plan)| needs | plan.needs);
+        if needs.contains(Needs::SYNTAX) {
+            world.parse_sides(&world.files[index]);
+        }
         let found = matching::find(world, document, &plans, &FxHashSet::default());
         outcome.settled.extend(found.settled);
         if document.side == Side::Head {

@@ -47,7 +47,7 @@ pub struct Stirred {
 /// With them, the untouched files that the stirred rules should scan.
 pub fn bystanders<'s>(world: &World, head: &'s dyn Snapshot) -> (Stirred, Vec<&'s str>) {
     let waves: BTreeSet<Wave> =
-        world.files.par_iter().flat_map_iter(|file| waves(world, file)).collect();
+        world.files.par_iter().with_max_len(1).flat_map_iter(|file| waves(world, file)).collect();
     if waves.is_empty() || world.project(Side::Head).list().is_empty() {
         return Default::default();
     }
@@ -115,7 +115,10 @@ fn waves<'a>(world: &'a World<'a>, file: &'a File<'a>) -> Vec<Wave> {
                     Fact::Target => module_names(base.path).map(Some).for_each(add),
                     _ => {
                         for (name, sides) in definitions
-                            .get_or_insert_with(|| visible_definitions(&mut evaluator, file))
+                            .get_or_insert_with(|| {
+                                world.parse_sides(file);
+                                visible_definitions(&mut evaluator, file)
+                            })
                         {
                             match differs(&mut evaluator, &probe, sides) {
                                 true if name.is_empty() => {

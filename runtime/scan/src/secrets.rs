@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use noticer_compiler::plan::{Predicate, Regex, Test};
+use regex_automata::util::captures::Captures;
 
 use crate::document::Document;
 use crate::eval::{Evaluator, Truth};
@@ -108,16 +109,17 @@ fn gather<'a>(
 /// What the regexes' groups named `secret` take, or else the whole site.
 fn parts(site: Site, regexes: &[&Regex]) -> Vec<Range<usize>> {
     let (range, mut parts) = (site.range(), Vec::new());
-    for regex in regexes.iter().map(|regex| regex.get()) {
-        for secret in regex.captures_iter(site.text()).filter_map(|groups| groups.name("secret")) {
+    for regex in regexes.iter().filter(|it| it.source.contains("<secret>")).map(|it| it.get()) {
+        let named = |groups: Captures| groups.get_group_by_name("secret");
+        for secret in regex.captures_iter(site.text()).filter_map(named) {
             // One that reaches the end of its line may go on below, as a private key does.
-            let below = (secret.end() == range.len())
-                .then(|| regex.captures(&site.document.text()[range.start..])?.name("secret"));
+            let below = (secret.end == range.len())
+                .then(|| named(regex.captures_iter(&site.document.text()[range.start..]).next()?));
             let end = below
                 .flatten()
-                .filter(|longer| longer.start() == secret.start())
-                .map_or(secret.end(), |longer| longer.end().max(secret.end()));
-            parts.push(range.start + secret.start()..range.start + end);
+                .filter(|longer| longer.start == secret.start)
+                .map_or(secret.end, |longer| longer.end.max(secret.end));
+            parts.push(range.start + secret.start..range.start + end);
         }
     }
     if parts.is_empty() { vec![range] } else { parts }

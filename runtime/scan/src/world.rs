@@ -1,6 +1,6 @@
 //! What every file's scan shares: the plans by language, and both sides of each changed file.
 
-use std::sync::{Mutex, OnceLock};
+use std::sync::Mutex;
 
 use noticer_change::Change;
 use noticer_compiler::plan::{Globs, Lazy, Needs, Place, Plan, Plans, Predicate};
@@ -11,7 +11,6 @@ use rustc_hash::FxHashMap;
 
 use crate::document::Document;
 use crate::eval::Answer;
-use crate::gate::{Found, Gates};
 use crate::identity::Correspondence;
 use crate::memory::Memory;
 use crate::project::{Project, Shelved};
@@ -56,7 +55,6 @@ struct Program<'a> {
     globs: Vec<&'a Globs>,
     globs_of: Vec<usize>,
     words: FxHashMap<&'a str, &'a Lazy<Predicate>>,
-    gates: &'a OnceLock<Gates>,
 }
 
 impl<'a> File<'a> {
@@ -80,7 +78,7 @@ impl<'a> World<'a> {
         use_shortcuts: bool,
         memory: &'a Memory,
     ) -> Self {
-        let program = |(language, gates): (&&Language, _)| Program {
+        let program = |language: &&Language| Program {
             plans: (0..)
                 .zip(&plans.rules)
                 .filter_map(|(index, rule)| Some((index, &**rule.plans.get(language.name)?)))
@@ -92,11 +90,10 @@ impl<'a> World<'a> {
                 .flatten()
                 .map(|(word, meaning)| (&**word, &**meaning))
                 .collect(),
-            gates,
             globs: Vec::new(),
             globs_of: Vec::new(),
         };
-        let mut programs: Vec<Program> = LANGUAGES.iter().zip(&memory.gates).map(program).collect();
+        let mut programs: Vec<Program> = LANGUAGES.iter().map(program).collect();
         for Program { plans: own, globs, globs_of, .. } in &mut programs {
             let mut places = FxHashMap::default();
             for files in own.iter().map(|(rule, _)| &plans.rules[*rule].files) {
@@ -142,6 +139,13 @@ impl<'a> World<'a> {
         });
     }
 
+    /// Called before either side's tree is wanted, it spares most of the base's parse.
+    pub fn parse_sides(&self, file: &File) {
+        if let (Some(head), Some(base), true) = (&file.head, &file.base, self.use_shortcuts) {
+            head.parse_with(base);
+        }
+    }
+
     pub fn index_of(&self, side: Side, path: &str) -> Option<usize> {
         self.indexes[side as usize].get(path).copied()
     }
@@ -176,7 +180,7 @@ impl<'a> World<'a> {
         &self,
         document: &Document,
         wanted: impl Fn(usize) -> bool,
-    ) -> impl Iterator<Item = (usize, usize, &'a Plan)> {
+    ) -> impl Iterator<Item = (usize, &'a Plan)> {
         let is_excluded = self.plans.exclude.matches(document.path);
         let has_lints = !document.lints.is_empty();
         let has_sites = move |plan: &Plan| {
@@ -197,9 +201,7 @@ impl<'a> World<'a> {
                 && wanted(rule)
         };
         let plans = program.plans.iter().enumerate();
-        plans
-            .filter(move |(at, (rule, plan))| has_sites(plan) && takes(*at, *rule))
-            .map(|(gate, (rule, plan))| (gate, *rule, *plan))
+        plans.filter(move |(at, (rule, plan))| takes(*at, *rule) && has_sites(plan)).map(|(_, it)| *it)
     }
 
     /// Those of [`World::applying`] whose gates the document passes.
@@ -208,46 +210,17 @@ impl<'a> World<'a> {
         document: &Document,
         wanted: impl Fn(usize) -> bool,
     ) -> Vec<(usize, &'a Plan)> {
-        self.through_gates(document, self.applying(document, wanted))
+        self.applying(document, wanted).filter(|(_, plan)| self.admits(plan, document)).collect()
     }
 
     /// The plans of `secret` rules that may match. A secret is one whatever the globs say.
     pub fn masking(&self, document: &Document) -> impl Iterator<Item = &'a Plan> {
-        let plans = self.program(document.language()).plans.iter().enumerate();
-        let secret = plans
-            .map(|(gate, (rule, plan))| (gate, *rule, *plan))
-            .filter(|(_, rule, _)| self.plans.rules[*rule].secret);
-        self.through_gates(document, secret).into_iter().map(|(_, plan)| plan)
+        let plans = self.program(document.language()).plans.iter();
+        let secret = plans.filter(|(rule, _)| self.plans.rules[*rule].secret);
+        secret.map(|(_, plan)| *plan).filter(|plan| self.admits(plan, document))
     }
 
-    /// The only lines at which a plan can match, if that is known.
-    pub fn lines_for(&self, plan: &Plan, document: &Document) -> Option<Vec<u32>> {
-        let plans = &self.program(document.language()).plans;
-        let gate = plans.iter().position(|(_, known)| std::ptr::eq(*known, plan))?;
-        let (gates, found) = self.search(document);
-        gates.lines(gate, found, |offset| document.line_of(offset))
-    }
-
-    fn search<'d>(&self, document: &'d Document) -> (&Gates, &'d Found) {
-        let program = self.program(document.language());
-        let plans = program.plans.iter().map(|(_, plan)| *plan);
-        let gates = program.gates.get_or_init(|| Gates::new(plans, self.files.len()));
-        (gates, document.literals.get_or_init(|| gates.search(document.text())))
-    }
-
-    fn through_gates(
-        &self,
-        document: &Document,
-        plans: impl Iterator<Item = (usize, usize, &'a Plan)>,
-    ) -> Vec<(usize, &'a Plan)> {
-        let mut plans = plans.peekable();
-        if plans.peek().is_none() {
-            return Vec::new();
-        }
-        let (gates, found) = self.search(document);
-        plans
-            .filter(|(gate, ..)| !self.use_shortcuts || gates.passes(*gate, found))
-            .map(|(_, rule, plan)| (rule, plan))
-            .collect()
+    fn admits(&self, plan: &Plan, document: &Document) -> bool {
+        !self.use_shortcuts || document.passes(&plan.gate)
     }
 }

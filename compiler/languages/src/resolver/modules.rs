@@ -70,6 +70,9 @@ impl<'a> Resolver<'a> {
     fn locate(&self, from: Placed<'a>, import: &Import) -> crate::Located {
         self.files.note(&import.module);
         self.files.note(import.member.as_deref().unwrap_or_default());
+        if self.files.paths().is_empty() {
+            return crate::Located::default();
+        }
         (from.node.language().locate)(import, from.path, self.files)
     }
 

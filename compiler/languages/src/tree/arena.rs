@@ -9,8 +9,8 @@ use std::sync::Once;
 
 /// Enough for a file of about a megabyte. Beyond it, memory comes from the C allocator again.
 const BLOCK_BYTES: usize = 64 << 20;
-/// Each allocation is preceded by its size, in a header that keeps it aligned.
-const HEADER: usize = 16;
+/// As `malloc` has it.
+const ALIGNMENT: usize = 16;
 
 unsafe extern "C" {
     fn malloc(size: usize) -> *mut c_void;
@@ -96,18 +96,14 @@ fn is_in_arena(pointer: *mut c_void) -> bool {
 
 unsafe extern "C" fn allocate(size: usize) -> *mut c_void {
     ARENA.with(|arena| {
-        let start = arena.used.get() + HEADER;
+        let start = arena.used.get();
         if size >= arena.limit.get().saturating_sub(start) {
             arena.overflowed.set(true);
             return from_c(size);
         }
-        arena.used.set(start + size.next_multiple_of(HEADER));
-        // SAFETY: the header and `size` more bytes lie within the block, and both are aligned.
-        unsafe {
-            let pointer = arena.block.get().add(start);
-            pointer.sub(HEADER).cast::<usize>().write(size);
-            pointer.cast()
-        }
+        arena.used.set(start + size.max(1).next_multiple_of(ALIGNMENT));
+        // SAFETY: `size` bytes from `start` lie within the block.
+        unsafe { arena.block.get().add(start).cast() }
     })
 }
 
@@ -122,15 +118,17 @@ unsafe extern "C" fn allocate_zeroed(count: usize, size: usize) -> *mut c_void {
 }
 
 unsafe extern "C" fn reallocate(pointer: *mut c_void, size: usize) -> *mut c_void {
-    // SAFETY: a pointer into the arena has its size before it, and any other is the C allocator's.
+    // SAFETY: all that is copied lies in the arena, and a pointer outside it is the C allocator's.
     unsafe {
         if pointer.is_null() {
             return allocate(size);
         } else if !is_in_arena(pointer) {
             return checked(realloc(pointer, size.max(1)));
         }
-        let (moved, old) = (allocate(size), pointer.byte_sub(HEADER).cast::<usize>().read());
-        moved.copy_from_nonoverlapping(pointer, old.min(size));
+        // No size is on record, so what was allocated after it may be copied along.
+        let rest = ARENA.with(|arena| arena.block.get().addr() + arena.used.get() - pointer.addr());
+        let moved = allocate(size);
+        moved.copy_from_nonoverlapping(pointer, rest.min(size));
         moved
     }
 }

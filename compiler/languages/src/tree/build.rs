@@ -6,43 +6,63 @@ use std::sync::{Arc, OnceLock};
 use tree_sitter::{ParseOptions, ParseState, Parser};
 
 use super::arena::Lease;
+use super::edits::edits;
 use super::{Entry, NodeId, Part, Tree};
 use crate::{Dialect, Slot, Traits};
 
 /// Each level parses its text again. Deeper macros count as a syntax error, and so as a gap.
 const MAX_MACRO_DEPTH: usize = 32;
 
-pub(super) fn build(dialect: &'static Dialect, text: Arc<String>, for_queries: bool) -> Tree {
-    let tables = dialect.tables();
+/// With the tree comes that of `other`, another version of the text, if it could reuse this one.
+pub(super) fn build(
+    dialect: &'static Dialect,
+    text: Arc<String>,
+    other: Option<Arc<String>>,
+    for_queries: bool,
+) -> (Tree, Option<Tree>) {
     // SAFETY: with no queries, no tree of tree-sitter's is kept, and the parser is dropped before the lease.
     let lease = (!for_queries).then(|| unsafe { Lease::take() });
     let mut parser = Parser::new();
     parser.set_language(dialect.grammar()).expect("the grammars are built for this tree-sitter");
-    let raw = parse(&mut parser, dialect, &text, false)
+    let readable = |text| (dialect.language.readable)(text, dialect);
+    let bytes = readable(&text);
+    let raw = parse(&mut parser, &bytes, None, false)
         .expect("a parse that nothing cancels yields a tree");
-    let tree = Tree {
-        dialect,
-        tables,
-        text,
-        entries: Vec::with_capacity(raw.root_node().descendant_count()),
-        errors: Vec::new(),
-        parts: Vec::new(),
-        by_kind: OnceLock::new(),
-        scopes: OnceLock::new(),
+    // Recovery from an error may go another way when it starts from an old tree.
+    let other = other.as_ref().filter(|_| !raw.root_node().has_error()).and_then(|other| {
+        let (other_bytes, mut edited) = (readable(other), raw.clone());
+        edits(&bytes, &other_bytes).for_each(|edit| edited.edit(&edit));
+        let raw = parse(&mut parser, &other_bytes, Some(&edited), true);
+        lease.iter().zip([edited]).for_each(|(lease, edited)| lease.discard(edited));
+        Some((other.clone(), raw?))
+    });
+    let mut copy = |(text, raw): (Arc<String>, tree_sitter::Tree)| {
+        let tree = Tree {
+            dialect,
+            tables: dialect.tables(),
+            text,
+            entries: Vec::with_capacity(raw.root_node().descendant_count()),
+            errors: Vec::new(),
+            parts: Vec::new(),
+            by_kind: OnceLock::new(),
+            scopes: OnceLock::new(),
+            hashes: OnceLock::new(),
+        };
+        let (parser, lease) = (&mut parser, lease.as_ref());
+        let mut builder = Builder { tree, parser, lease, decorators: None, macro_depth: 0 };
+        builder.append(raw.root_node(), 0, 0);
+        builder.keep(Part { tree: raw, text: None, shift: 0 });
+        builder.tree.errors.sort_unstable();
+        builder.tree
     };
-    let mut builder =
-        Builder { tree, parser, lease: lease.as_ref(), decorators: None, macro_depth: 0 };
-    builder.append(raw.root_node(), 0, 0);
-    builder.keep(Part { tree: raw, text: None, shift: 0 });
-    builder.tree.errors.sort_unstable();
-    builder.tree
+    (copy((text.clone(), raw)), other.map(copy))
 }
 
 /// With `flawless`, gives up at the first error, since recovering from one is slow.
 fn parse(
     parser: &mut Parser,
-    dialect: &Dialect,
-    text: &str,
+    bytes: &[u8],
+    old: Option<&tree_sitter::Tree>,
     flawless: bool,
 ) -> Option<tree_sitter::Tree> {
     let mut stop = |state: &ParseState| match flawless && state.has_error() {
@@ -50,9 +70,8 @@ fn parse(
         false => ControlFlow::Continue(()),
     };
     let options = ParseOptions::new().progress_callback(&mut stop);
-    let bytes = (dialect.language.readable)(text, dialect);
     let mut read = |offset: usize, _| bytes.get(offset..).unwrap_or_default();
-    let tree = parser.parse_with_options(&mut read, None, Some(options));
+    let tree = parser.parse_with_options(&mut read, old, Some(options));
     // Otherwise the next parse would resume one that was given up.
     parser.reset();
     tree.filter(|tree| !flawless || !tree.root_node().has_error())
@@ -60,7 +79,7 @@ fn parse(
 
 struct Builder<'a> {
     tree: Tree,
-    parser: Parser,
+    parser: &'a mut Parser,
     /// There is none if tree-sitter's trees are kept for queries.
     lease: Option<&'a Lease>,
     /// The first of the decorators that wait for a definition.
@@ -206,7 +225,7 @@ impl Builder<'_> {
         let (_, before, after) = reading;
         let range = range.start.wrapping_add_signed(shift)..range.end.wrapping_add_signed(shift);
         let text = [before, &self.tree.text[range.clone()], after].concat();
-        let Some(tree) = parse(&mut self.parser, self.tree.dialect, &text, true) else {
+        let Some(tree) = parse(self.parser, text.as_bytes(), None, true) else {
             return false;
         };
         let inside = before.len()..before.len() + range.len();

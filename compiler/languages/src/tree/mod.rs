@@ -5,6 +5,7 @@
 
 pub(crate) mod arena;
 mod build;
+mod edits;
 mod names;
 mod node;
 mod tokens;
@@ -12,7 +13,6 @@ mod tokens;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
 use tree_sitter::{Query, QueryCursor, StreamingIterator};
 
 pub use names::Path;
@@ -33,8 +33,10 @@ pub struct Tree {
     errors: Vec<NodeId>,
     /// Tree-sitter's own trees: the file's, then those of macro arguments.
     parts: Vec<Part>,
-    by_kind: OnceLock<FxHashMap<Kind, Vec<NodeId>>>,
+    /// The ids sorted by symbol, and where each symbol's start.
+    by_kind: OnceLock<(Vec<NodeId>, Vec<u32>)>,
     scopes: OnceLock<Scopes>,
+    hashes: OnceLock<TokenHashes>,
 }
 
 #[derive(Clone, Copy)]
@@ -61,7 +63,16 @@ struct Part {
 impl Tree {
     /// `for_queries` keeps tree-sitter's own trees, which are large, for [`Tree::query`].
     pub fn parse(dialect: &'static Dialect, text: Arc<String>, for_queries: bool) -> Tree {
-        build::build(dialect, text, for_queries)
+        build::build(dialect, text, None, for_queries).0
+    }
+
+    /// Parses `text`, and for little more another version of it, unless either has an error.
+    pub fn parse_versions(
+        dialect: &'static Dialect,
+        text: Arc<String>,
+        other: Arc<String>,
+    ) -> (Tree, Option<Tree>) {
+        build::build(dialect, text, Some(other), false)
     }
 
     pub fn root(&self) -> Node<'_> {
@@ -82,15 +93,20 @@ impl Tree {
 
     /// The nodes of one kind, in source order.
     pub fn of_kind(&self, kind: Kind) -> &[NodeId] {
-        let by_kind = self.by_kind.get_or_init(|| {
-            let mut by_symbol = vec![Vec::new(); self.tables.symbols.len()];
-            for (id, entry) in self.entries.iter().enumerate() {
-                by_symbol[usize::from(entry.symbol)].push(id as NodeId);
+        let Some(symbol) = self.tables.symbol_of(kind) else { return &[] };
+        let (ids, starts) = self.by_kind.get_or_init(|| {
+            let mut starts = vec![0; self.tables.symbols.len() + 1];
+            self.entries.iter().for_each(|entry| starts[usize::from(entry.symbol)] += 1);
+            (1..starts.len()).for_each(|symbol| starts[symbol] += starts[symbol - 1]);
+            let mut ids = vec![0; self.entries.len()];
+            for (id, entry) in self.entries.iter().enumerate().rev() {
+                let start = &mut starts[usize::from(entry.symbol)];
+                *start -= 1;
+                ids[*start as usize] = id as NodeId;
             }
-            let kinds = self.tables.symbols.iter().map(|symbol| symbol.kind);
-            kinds.zip(by_symbol).filter(|(_, ids)| !ids.is_empty()).collect()
+            (ids, starts)
         });
-        by_kind.get(&kind).map_or(&[], Vec::as_slice)
+        &ids[starts[symbol] as usize..starts[symbol + 1] as usize]
     }
 
     pub fn scopes(&self) -> &Scopes {

@@ -1,6 +1,8 @@
 //! A node's tokens: what is left of it without comments and layout.
 
 use std::borrow::Cow;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use smallvec::SmallVec;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -18,20 +20,27 @@ impl<'t> Node<'t> {
         (self.language().spelling)(self)
     }
 
+    /// Its [`TokenHashes`] entry with no token respelt, which the tree remembers.
+    pub fn token_hash(self) -> u64 {
+        self.tree.hashes.get_or_init(|| TokenHashes::new(self.tree)).of(self, |_| None)
+    }
+
     /// Whether the node could be left out with no change of meaning.
     pub fn is_layout(self) -> bool {
         if self.is(Traits::COMMENT | Traits::LAYOUT) {
             return true;
         }
+        let is_short = self.range().len() <= 1;
         let Some(parent) = self.parent() else { return false };
         if self.is(Traits::NAMED) {
-            let is_stray = self.text() == ";" && parent.is(Traits::BLOCK);
+            let is_stray = is_short && self.text() == ";" && parent.is(Traits::BLOCK);
             return self.inner().is_empty()
                 && !self.is(Traits::BLOCK)
+                && (is_short || !self.is(Traits::IDENTIFIER))
                 && self.spelling().is_empty()
                 || is_stray;
         }
-        match self.text() {
+        is_short && match self.text() {
             "" | "\n" => true,
             "," if parent.is(Traits::BLOCK) => true,
             "," => {
@@ -105,36 +114,45 @@ impl<'t> Node<'t> {
 /// Hashes that are equal for nodes with equal tokens in the same structure, worked out as needed.
 pub struct TokenHashes {
     /// By node id, with zero for those not yet known.
-    known: Vec<u64>,
+    known: Vec<AtomicU64>,
 }
 
 impl TokenHashes {
     pub fn new(tree: &Tree) -> Self {
-        TokenHashes { known: vec![0; tree.entries.len()] }
+        TokenHashes { known: tree.entries.iter().map(|_| AtomicU64::new(0)).collect() }
     }
 
     /// `respell` may give a token another hash than its spelling's. It must not change between calls.
-    pub fn of(&mut self, top: Node, respell: impl Fn(Node) -> Option<u64>) -> u64 {
-        let mut stack = vec![(top, false)];
-        while let Some((node, children_done)) = stack.pop() {
-            if self.known[node.id as usize] != 0 {
-                continue;
+    pub fn of(&self, top: Node, respell: impl Fn(Node) -> Option<u64>) -> u64 {
+        let known = |node: Node| Some(self.known[node.id as usize].load(Relaxed)).filter(|it| *it != 0);
+        // The nodes being hashed, each with the hash of its children so far.
+        let mut open: SmallVec<[(Node, Option<u64>); 16]> = SmallVec::new();
+        let mut node = top;
+        loop {
+            let mut hash = None;
+            if node == top || !node.is_layout() {
+                let spell = || respell(node).unwrap_or_else(|| xxh3_64(node.spelling().as_bytes()));
+                hash = known(node).or_else(|| node.is_leaf().then(spell));
+                if hash.is_none() {
+                    open.push((node, None));
+                    node = node.tree.node(node.id + 1);
+                    continue;
+                }
             }
-            let children = node.children().filter(|child| !child.is_layout());
-            self.known[node.id as usize] = if node.is_leaf() {
-                respell(node).unwrap_or_else(|| xxh3_64(node.spelling().as_bytes()))
-            } else if children_done {
+            let next = node.inner().end;
+            loop {
+                hash.inspect(|hash| self.known[node.id as usize].store(*hash, Relaxed));
+                let Some((parent, all)) = open.last_mut() else { return hash.unwrap_or_default() };
                 // A node with one child hashes as that child, so wrappers make no difference.
-                let hashes = children.map(|child| self.known[child.id as usize]);
-                hashes
-                    .reduce(|all, next| xxh3_64_with_seed(&next.to_le_bytes(), all))
-                    .unwrap_or(xxh3_64(b""))
-            } else {
-                stack.push((node, true));
-                stack.extend(children.map(|child| (child, false)));
-                continue;
-            };
+                let mix = |all, next: u64| xxh3_64_with_seed(&next.to_le_bytes(), all);
+                *all = all.iter().copied().chain(hash).reduce(mix);
+                if parent.contains(next) {
+                    break;
+                }
+                (node, hash) = (*parent, Some(all.unwrap_or(xxh3_64(b""))));
+                open.pop();
+            }
+            node = node.tree.node(next);
         }
-        self.known[top.id as usize]
     }
 }

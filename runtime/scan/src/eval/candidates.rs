@@ -71,7 +71,7 @@ impl<'a> Evaluator<'a> {
         for place in &anchor.places {
             match place {
                 Place::File => spots.push(Spot::File),
-                Place::Line => match plan.and_then(|plan| self.world.lines_for(plan, document)) {
+                Place::Line => match plan.and_then(|plan| document.lines_passing(&plan.line_gate)) {
                     Some(lines) => spots.extend(lines.into_iter().map(Spot::Line)),
                     None => spots.extend((0..document.line_count()).map(Spot::Line)),
                 },

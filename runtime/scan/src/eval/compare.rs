@@ -2,7 +2,6 @@
 
 use noticer_compiler::plan::{Root, Test, Value};
 use noticer_grammar::Operator;
-use noticer_languages::TokenHashes;
 use smallvec::{SmallVec, smallvec};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -89,12 +88,8 @@ impl<'a> Evaluator<'a> {
 
     /// Equal for values that are equal as a repeated variable.
     pub(super) fn token_key(&mut self, value: &Val<'a>) -> u64 {
-        let mut of = |site: Site| match site.node() {
-            Some(node) => self
-                .hashes
-                .entry(site.document.address())
-                .or_insert_with(|| TokenHashes::new(node.tree))
-                .of(node, |_| None),
+        let of = |site: Site| match site.node() {
+            Some(node) => node.token_hash(),
             None => xxh3_64(site.text().as_bytes()),
         };
         match value {

@@ -21,7 +21,7 @@ mod values;
 use std::rc::Rc;
 
 use noticer_compiler::plan::{Fact, Filter, Piece, Plan, Predicate, Query};
-use noticer_languages::{Kind, NodeId, TokenHashes};
+use noticer_languages::{Kind, NodeId};
 use rustc_hash::FxHashMap;
 
 pub use self::change::Answer;
@@ -93,7 +93,6 @@ pub struct Evaluator<'a> {
     searches: FxHashMap<Key, search::Memory>,
     queries: FxHashMap<Key, Rc<[NodeId]>>,
     measures: FxHashMap<Key, Rc<[u32]>>,
-    hashes: FxHashMap<usize, TokenHashes>,
     facts: facts::Memory<'a>,
     by_name: FxHashMap<(usize, Kind), candidates::ByName<'a>>,
     /// With one, definitions and types in other files are put off.
@@ -102,7 +101,7 @@ pub struct Evaluator<'a> {
 
 impl<'a> Evaluator<'a> {
     pub fn new(world: &'a World<'a>) -> Self {
-        let (searches, queries, measures, hashes, facts, by_name) = Default::default();
+        let (searches, queries, measures, facts, by_name) = Default::default();
         Evaluator {
             world,
             variables: Vec::new(),
@@ -110,7 +109,6 @@ impl<'a> Evaluator<'a> {
             searches,
             queries,
             measures,
-            hashes,
             facts,
             by_name,
             trace: None,

@@ -37,10 +37,10 @@ pub struct Correspondence {
 
 impl Correspondence {
     pub fn new(world: &World) -> Correspondence {
-        world
-            .files
-            .par_iter()
-            .for_each(|file| file.documents().for_each(|document| _ = document.code()));
+        world.files.par_iter().with_max_len(1).for_each(|file| {
+            world.parse_sides(file);
+            file.documents().for_each(|document| _ = document.code());
+        });
         let mut correspondence =
             Correspondence { renames: renames::find(world), ..Correspondence::default() };
         correspondence.intact = moves::find(world, &correspondence);
@@ -155,6 +155,9 @@ impl<'a> Keys<'a> {
 
     fn node_tokens(&mut self, node: Node) -> u64 {
         let (renames, version) = (&self.correspondence.renames, self.version);
+        if renames.is_empty() {
+            return node.token_hash();
+        }
         self.hashes
             .get_or_insert_with(|| TokenHashes::new(node.tree))
             .of(node, |token| renames.respell(version, token))

@@ -56,12 +56,13 @@ struct Symbols<'a> {
     by_owner: FxHashMap<NodeId, Vec<Symbol<'a>>>,
     /// Every identifier, by its text.
     uses: FxHashMap<&'a str, Vec<NodeId>>,
-    hashes: TokenHashes,
 }
 
 impl<'a> Comparison<'a> {
     pub fn new(index: usize, file: &'a File) -> Option<Self> {
-        let sides = [Symbols::new(file.base.as_ref()?)?, Symbols::new(file.head.as_ref()?)?];
+        let (base, head) = (file.base.as_ref()?, file.head.as_ref()?);
+        let (base, head) = rayon::join(|| Symbols::new(base), || Symbols::new(head));
+        let sides = [base?, head?];
         let mut comparison = Comparison { file: index, sides, unmatched: Vec::new() };
         comparison.compare([0, 0]);
         Some(comparison)
@@ -76,9 +77,7 @@ impl<'a> Comparison<'a> {
             });
             take_pairs(
                 &mut rest,
-                |side, symbol| {
-                    mix(label(symbol), self.sides[side].hashes.of(symbol.declaration, |_| None))
-                },
+                |_, symbol| mix(label(symbol), symbol.declaration.token_hash()),
                 |_| true,
             );
             // Of several variables with one name in different blocks, any may be the renamed one.
@@ -113,7 +112,7 @@ impl<'a> Comparison<'a> {
 
     pub fn candidates(&mut self, doubtful: &FxHashSet<&str>) -> Vec<Candidate<'a>> {
         let Some(first) = self.unmatched.first() else { return Vec::new() };
-        let mut shapes = [0, 1].map(|side| TokenHashes::new(first[side][0].name.tree));
+        let shapes = [0, 1].map(|side| TokenHashes::new(first[side][0].name.tree));
         let is_doubtful = |token: Node| {
             token
                 .lineage()
@@ -123,7 +122,7 @@ impl<'a> Comparison<'a> {
         let mut candidates = Vec::new();
         while let Some(mut rest) = self.unmatched.pop() {
             // Those that kept their names come first, so that nothing else is taken for them.
-            let mut shape = |side: usize, symbol: &Symbol| {
+            let shape = |side: usize, symbol: &Symbol| {
                 mix(
                     symbol.reach as u64,
                     shapes[side].of(symbol.declaration, |token| is_doubtful(token).then_some(1)),
@@ -139,7 +138,7 @@ impl<'a> Comparison<'a> {
                     || !self.sides[1].has(old.name.text(), new)
                         && !self.sides[0].has(new.name.text(), old)
             };
-            let renamed = take_pairs(&mut rest, &mut shape, is_rename);
+            let renamed = take_pairs(&mut rest, shape, is_rename);
             for pair in kept.iter().chain(&renamed).filter(|pair| pair[0].is_definition()) {
                 self.compare(pair.map(|symbol| symbol.declaration.id));
             }
@@ -262,7 +261,7 @@ impl<'a> Symbols<'a> {
                 .push(symbol);
         }
         by_owner.values_mut().for_each(|symbols| symbols.sort_by_key(|symbol| symbol.name.id));
-        Some(Symbols { by_owner, uses, hashes: TokenHashes::new(tree) })
+        Some(Symbols { by_owner, uses })
     }
 
     /// Whether `name` is declared or used in the scope of `symbol`, other than by an inner scope's own.

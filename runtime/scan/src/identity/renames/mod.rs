@@ -90,10 +90,10 @@ impl Renames {
     /// Drops the candidates whose declarations still differ, and says how many there were.
     fn drop_edited(&self, candidates: &mut Vec<Candidate>) -> usize {
         let Some(first) = candidates.first() else { return 0 };
-        let mut hashes = first.symbols.map(|symbol| TokenHashes::new(symbol.name.tree));
+        let hashes = first.symbols.map(|symbol| TokenHashes::new(symbol.name.tree));
         let before = candidates.len();
         candidates.retain(|candidate| {
-            let mut of = |at: usize, side| {
+            let of = |at: usize, side| {
                 hashes[at].of(candidate.symbols[at].declaration, |token| {
                     self.respell((candidate.file, side), token)
                 })
@@ -101,6 +101,10 @@ impl Renames {
             of(0, Side::Base) == of(1, Side::Head)
         });
         before - candidates.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty() && self.titles.is_empty()
     }
 
     /// The hash that a token has on both sides, if it names something renamed.

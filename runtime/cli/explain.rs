@@ -54,7 +54,7 @@ pub fn at(workspace: &Workspace, arguments: &args::Explain, at: &Location) -> Re
     let policy = Policy::of_tree(workspace)?;
     let rules =
         args::Rules { paths: arguments.rules.paths.clone(), only: vec![arguments.rule.clone()] };
-    let plans = policy.plans(workspace, &rules)?;
+    let plans = policy.plans(workspace, &rules, None)?;
     let rule = plans.selected().next().expect("one was selected");
     let all =
         explain::explain(&plans, rule, &change, &path, at.line).map_err(|why| anyhow!(why))?;

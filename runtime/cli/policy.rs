@@ -100,15 +100,20 @@ impl Policy {
         Ok(Policy { settings: policy.located(settings)?, ..policy })
     }
 
-    pub fn plans(&self, workspace: &Workspace, arguments: &args::Rules) -> Result<Plans> {
+    pub fn plans(&self, workspace: &Workspace, arguments: &args::Rules, cache: Option<PathBuf>) -> Result<Plans> {
         let settings = self.settings.clone();
+        let plans = |mut rulebook: Rulebook| {
+            // In CI, the change under review may be able to write to the cache.
+            rulebook.cache = cache.filter(|_| !ci::is_running());
+            rulebook.plans(&arguments.only)
+        };
         match self.files.as_deref().filter(|_| arguments.paths.is_empty()) {
             Some(files) => self.located(
                 stored_rules(files)
-                    .and_then(|own| Rulebook::new(own, settings, false).plans(&arguments.only)),
+                    .and_then(|own| plans(Rulebook::new(own, settings, false))),
             ),
             None => {
-                Rulebook::on_disk(workspace, &arguments.paths, settings)?.plans(&arguments.only)
+                plans(Rulebook::on_disk(workspace, &arguments.paths, settings)?)
             }
         }
     }

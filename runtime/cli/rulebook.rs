@@ -8,6 +8,7 @@ use noticer_change::{Workspace, decode};
 use noticer_compiler::plan::Plans;
 use noticer_compiler::{Compilation, CompiledRule, Compiler, MAX_RULE_FILE_BYTES, Source};
 use noticer_rulebook::{FILES, File, Role};
+use noticer_scan::CacheFile;
 use walkdir::WalkDir;
 
 use crate::output;
@@ -20,6 +21,8 @@ pub struct Rulebook {
     pub settings: Settings,
     /// Whether `--rules` named the files.
     are_given: bool,
+    /// Where the plans are kept from one run to the next.
+    pub cache: Option<PathBuf>,
 }
 
 impl Rulebook {
@@ -46,7 +49,7 @@ impl Rulebook {
         let is_used =
             |file: &&File| !are_given || file.role == Role::Vocabulary || file.name == "secrets";
         let sources = FILES.iter().filter(is_used).map(builtin).chain(own).collect();
-        Rulebook { sources, settings, are_given }
+        Rulebook { sources, settings, are_given, cache: None }
     }
 
     /// Compiles every rule, the built-in ones too, and shows the diagnostics.
@@ -56,6 +59,16 @@ impl Rulebook {
 
     /// The plans of the rules that the settings select, or of those named.
     pub fn plans(&self, only: &[String]) -> Result<Plans> {
+        let own = self.sources.iter().filter(|source| !source.builtin);
+        let subject = Vec::from_iter(own.map(|source| &source.text));
+        let folder = self.cache.as_deref().filter(|_| !subject.is_empty());
+        let subject = |folder| CacheFile::new(folder, format!("{} {subject:?}", self.are_given).as_bytes());
+        let cache = folder.map(subject);
+        let known = cache.as_ref().and_then(|cache| Plans::from_bytes(&cache.read()?).ok());
+        self.settings.select(known.map_or_else(|| self.plan_all(cache), Ok)?, self.are_given, only)
+    }
+
+    fn plan_all(&self, cache: Option<CacheFile>) -> Result<Plans> {
         let is_used = |name: &String| self.sources.iter().any(|source| source.name == *name);
         let (own, builtin) = rayon::join(
             || {
@@ -73,9 +86,12 @@ impl Rulebook {
         };
         plans.rules.retain(|rule| rule.builtin.as_ref().is_some_and(is_used));
         if let Some((compilation, _)) = own {
+            // A warning is to be shown on every run.
+            let cache = cache.filter(|_| compilation.diagnostics.is_empty());
             plans.extend(&sound(shown(compilation))?);
+            cache.and_then(|cache| cache.write(&plans.to_bytes()));
         }
-        self.settings.select(plans, self.are_given, only)
+        Ok(plans)
     }
 }
 

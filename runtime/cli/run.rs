@@ -30,12 +30,14 @@ pub fn run(workspace: &Workspace, arguments: &args::Run) -> Result<Exit> {
             .map_err(|why| anyhow!("cannot record in {}: {why}", folder.display()))?;
     }
     let selection = subject::select(workspace, &arguments.change, arguments.fix)?;
+    let tree = xxh3_128(workspace.root.as_os_str().as_encoded_bytes());
+    let cache = |sort: &str| arguments.models.cache(&format!("{sort}/{tree:032x}"));
     let read_change = || workspace.change(selection.clone());
     let read_rules = || {
         let policy = Policy::of_change(workspace, &arguments.rules_from, &selection)?;
         let plans = match &arguments.plan {
             Some(path) => plans::read(path, &arguments.rules.only)?,
-            None => policy.plans(workspace, &arguments.rules)?,
+            None => policy.plans(workspace, &arguments.rules, cache("plans"))?,
         };
         anyhow::Ok((policy, plans))
     };
@@ -65,9 +67,7 @@ pub fn run(workspace: &Workspace, arguments: &args::Run) -> Result<Exit> {
     };
     let lenses_off = plans.selected().any(is_idle);
     plans.narrow(|rule| !is_idle(rule));
-    let tree = xxh3_128(workspace.root.as_os_str().as_encoded_bytes());
-    let cache =
-        arguments.models.cache(&format!("trees/{tree:032x}")).filter(|_| arguments.change.all);
+    let cache = cache("trees").filter(|_| arguments.change.all);
     let options = Options {
         paths: &paths,
         lints: &lints.remarks,
@@ -117,7 +117,10 @@ pub fn run(workspace: &Workspace, arguments: &args::Run) -> Result<Exit> {
     report.leads.iter_mut().chain(&mut report.shadow).for_each(|lead| lead.dossier = None);
     // Neither the record nor the report is lost because the other cannot be written.
     let recorded = record.map_or(Ok(()), |(folder, begun)| records::write(folder, begun, &report));
-    recorded.and(finish(&report, &arguments.formats, arguments.verbose, arguments.fail_on))
+    let exit = finish(&report, &arguments.formats, arguments.verbose, arguments.fail_on);
+    // Taking these apart would only hold up the exit.
+    std::mem::forget((plans, report));
+    recorded.and(exit)
 }
 
 /// Prints the report, and gives the exit code that it calls for.

@@ -26,14 +26,18 @@ pub(crate) fn open(root: &Path, path: &str) -> Result<(File, u64), Content> {
 /// Finds a path as git would: nothing lies behind a symlink, and the only folder that counts as a
 /// file is a nested repository.
 pub(crate) fn locate(root: &Path, path: &str) -> Result<(PathBuf, Metadata), Content> {
+    locate_beside(root, path, "")
+}
+
+/// `known` is a path that has been found, so the folders on the way to it need no second look.
+fn locate_beside(root: &Path, path: &str, known: &str) -> Result<(PathBuf, Metadata), Content> {
     if !path::is_inside_root(path) {
         return Err(Content::Missing);
     }
     let relative = path::to_native(path);
-    let mut folder = root.to_owned();
-    for name in relative.parent().into_iter().flatten() {
-        folder.push(name);
-        if !metadata(&folder)?.is_dir() {
+    let ends = path.match_indices('/').map(|(end, _)| end);
+    for end in ends.filter(|&end| !known.starts_with(&path[..=end])) {
+        if !metadata(&root.join(path::to_native(&path[..end])))?.is_dir() {
             return Err(Content::Missing);
         }
     }
@@ -59,8 +63,8 @@ pub(crate) fn open_seen(root: &Path, path: &str) -> Result<(File, u64), Content>
 /// Looks at many paths in order, with one system call for most.
 pub(crate) struct Survey<'a> {
     root: &'a Path,
-    /// The folder of the last file that was found, which is known to lie behind no symlink.
-    folder: String,
+    /// The last path that was found.
+    last: String,
     /// A file that was written after this may be written again with no change to its times.
     settled: SystemTime,
     /// The regular files, each with its stamp.
@@ -70,21 +74,15 @@ pub(crate) struct Survey<'a> {
 impl<'a> Survey<'a> {
     pub fn new(root: &'a Path) -> Self {
         let settled = SystemTime::now() - Duration::from_secs(2);
-        Survey { root, folder: String::new(), settled, files: FxHashMap::default() }
+        Survey { root, last: String::new(), settled, files: FxHashMap::default() }
     }
 
     pub fn finds(&mut self, path: &str) -> bool {
-        let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
-        let beside =
-            (folder == self.folder).then(|| metadata(&self.root.join(path::to_native(path))).ok());
-        let found = match beside.flatten().filter(Metadata::is_file) {
-            Some(found) => found,
-            None => match locate(self.root, path) {
-                Ok((_, found)) => found,
-                Err(content) => return content != Content::Missing,
-            },
+        let found = match locate_beside(self.root, path, &self.last) {
+            Ok((_, found)) => found,
+            Err(content) => return content != Content::Missing,
         };
-        folder.clone_into(&mut self.folder);
+        path.clone_into(&mut self.last);
         if found.is_file() {
             self.files.insert(path.to_owned(), stamp(&found, self.settled));
         }

@@ -24,16 +24,23 @@ pub struct Document<'a> {
     snapshot: &'a dyn Snapshot,
     memory: &'a Memory,
     content: OnceLock<Result<Arc<String>, Content>>,
+    tree: OnceLock<Arc<Tree>>,
+    /// What other tools say about the changed lines.
+    pub lints: Arc<[Lint<'a>]>,
+    notes: OnceLock<Box<Notes>>,
+}
+
+/// What else is worked out about a document. It stands apart, since a scan knows of many more
+/// documents than it has open.
+#[derive(Default)]
+pub struct Notes {
     line_starts: OnceLock<Vec<u32>>,
     characters: OnceLock<Vec<u32>>,
     first_bad_byte: OnceLock<Option<usize>>,
-    tree: OnceLock<Arc<Tree>>,
     comments: OnceLock<Vec<NodeId>>,
     ancestors: [OnceLock<Vec<NodeId>>; 4],
     /// Ranges of lines, counted from 0. That of a pure deletion is empty.
     pub hunks: OnceLock<Vec<Range<u32>>>,
-    /// What other tools say about the changed lines.
-    pub lints: Arc<[Lint<'a>]>,
     /// The ranges of bytes that are masked wherever the text is shown.
     pub secrets: OnceLock<Vec<Range<usize>>>,
     pub literals: OnceLock<Literals>,
@@ -62,19 +69,14 @@ impl<'a> Document<'a> {
             snapshot,
             memory,
             content: OnceLock::new(),
-            line_starts: OnceLock::new(),
-            characters: OnceLock::new(),
-            first_bad_byte: OnceLock::new(),
             tree: OnceLock::new(),
-            comments: OnceLock::new(),
-            ancestors: Default::default(),
-            hunks: OnceLock::new(),
             lints: Arc::default(),
-            secrets: OnceLock::new(),
-            literals: OnceLock::new(),
-            takers: OnceLock::new(),
-            shapes: Mutex::default(),
+            notes: OnceLock::new(),
         }
+    }
+
+    pub fn notes(&self) -> &Notes {
+        self.notes.get_or_init(Box::default)
     }
 
     /// The same file with nothing loaded, for work whose memory should go when it is done.
@@ -153,14 +155,14 @@ impl<'a> Document<'a> {
 
     pub fn comments(&self) -> &[NodeId] {
         let nodes = || self.tree().into_iter().flat_map(Tree::nodes);
-        self.comments.get_or_init(|| {
+        self.notes().comments.get_or_init(|| {
             nodes().filter(|node| node.is(Traits::COMMENT)).map(|node| node.id).collect()
         })
     }
 
     /// The nearest such node among `node` and its ancestors, or else the root.
     pub fn nearest<'t>(&self, around: Around, node: Node<'t>) -> Node<'t> {
-        let table = self.ancestors[around as usize].get_or_init(|| match around {
+        let table = self.notes().ancestors[around as usize].get_or_init(|| match around {
             Around::Function => node.tree.nearest(|node| node.is(Traits::FUNCTION)),
             Around::Definition => node.tree.nearest(|node| node.definition_name().is_some()),
             Around::Statement => node.tree.nearest(|node| node.is_statement()),
@@ -175,7 +177,7 @@ impl<'a> Document<'a> {
     }
 
     fn line_starts(&self) -> &[u32] {
-        self.line_starts.get_or_init(|| {
+        self.notes().line_starts.get_or_init(|| {
             let ends = memchr::memchr_iter(b'\n', self.text().as_bytes()).map(|at| at as u32 + 1);
             std::iter::once(0)
                 .chain(ends)
@@ -236,7 +238,7 @@ impl<'a> Document<'a> {
 
     /// Unknown from the first bad byte on, since what replaced it has another length.
     pub fn byte_columns(&self, range: Range<usize>) -> Option<[u32; 2]> {
-        let bad = *self.first_bad_byte.get_or_init(|| self.text().find('\u{fffd}'));
+        let bad = *self.notes().first_bad_byte.get_or_init(|| self.text().find('\u{fffd}'));
         let column = |offset: usize| {
             let start = self.line_starts().get(self.line_of(offset) as usize);
             offset as u32 - start.unwrap_or(&0) + 1
@@ -247,7 +249,7 @@ impl<'a> Document<'a> {
     fn characters_before(&self, offset: usize) -> u32 {
         let bytes = self.text().as_bytes();
         let count = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte as i8 >= -0x40).count() as u32;
-        let totals = self.characters.get_or_init(|| {
+        let totals = self.notes().characters.get_or_init(|| {
             let mut totals = vec![0];
             bytes
                 .chunks(COLUMN_STRIDE)

@@ -74,7 +74,7 @@ impl Document<'_> {
         read: impl FnOnce(&mut dyn Iterator<Item = usize>) -> T,
     ) -> Option<T> {
         let text = self.text();
-        let Literals { runs, lowercase } = self.literals.get_or_init(|| Literals::new(text));
+        let Literals { runs, lowercase } = self.notes().literals.get_or_init(|| Literals::new(text));
         if ignore_case && lowercase.get() == Some(&None) {
             None
         } else if hashes(literal, runs.len()).any(|(word, bit)| runs[word] & bit == 0) {

@@ -30,6 +30,7 @@ mod world;
 pub use flaws::{Flaw, flaws};
 pub use lints::FALLBACK_RULE;
 pub use memory::Memory;
+pub use cache::CacheFile;
 pub use scan::{Options, scan};
 
 /// Rules are matched by recursion, to a depth that the limits on rules bound.

@@ -1,6 +1,6 @@
 //! Finds the matches of some rules in one document.
 
-use noticer_compiler::plan::Plan;
+use noticer_compiler::plan::{Needs, Plan};
 use noticer_grammar::Tier;
 use rustc_hash::FxHashSet;
 
@@ -37,11 +37,16 @@ pub fn find<'a>(
 ) -> Matches {
     let mut matches = Matches { allows: allows(document), ..Matches::default() };
     let (mut evaluator, mut settler) = (Evaluator::new(world), Settler::new(world, document));
+    let mut hasty = Evaluator::hasty(world);
     let mut taken = FxHashSet::default();
     for &(index, plan) in plans {
         let rule = &world.plans.rules[index];
         let mut found = Vec::new();
-        for spot in evaluator.candidates(plan, document) {
+        let mut spots = evaluator.candidates(plan, document);
+        if world.use_shortcuts && plan.needs.contains(Needs::RESOLVER) {
+            spots.retain(|spot| !hasty.rules_out(plan, document.site(*spot)));
+        }
+        for spot in spots {
             let site = document.site(spot);
             let answer =
                 match settler.as_mut().and_then(|settler| settler.settle(index, plan, site)) {

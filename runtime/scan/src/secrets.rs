@@ -24,7 +24,7 @@ pub struct Masked<'a> {
 
 impl<'a> Masked<'a> {
     pub fn new(world: &'a World<'a>, document: &'a Document<'a>) -> Self {
-        Masked { document, secrets: document.secrets.get_or_init(|| find(world, document)) }
+        Masked { document, secrets: document.notes().secrets.get_or_init(|| find(world, document)) }
     }
 
     /// One `*` stands for each character but white space, so lines and columns stay as they are.

@@ -87,7 +87,7 @@ pub fn words(text: &str) -> impl Iterator<Item = u64> {
 impl Document<'_> {
     /// The nodes of one kind, by their shapes.
     pub fn shapes(&self, kind: Kind) -> Shapes {
-        let mut known = self.shapes.lock().expect("no panic holds it");
+        let mut known = self.notes().shapes.lock().expect("no panic holds it");
         let index = || {
             let mut shapes: FxHashMap<u64, Vec<NodeId>> = FxHashMap::default();
             let nodes = self

@@ -187,7 +187,7 @@ impl<'a> World<'a> {
             has_lints || plan.anchor.has_nodes() || plan.anchor.places != [Place::Lint]
         };
         let program = self.program(document.language());
-        let takers = document.takers.get_or_init(|| {
+        let takers = document.notes().takers.get_or_init(|| {
             program
                 .globs
                 .iter()

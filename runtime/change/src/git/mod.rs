@@ -33,14 +33,8 @@ pub(crate) struct Repository {
 impl Repository {
     /// `None` outside a repository, or when git is not installed.
     pub fn discover(folder: &Path) -> Result<Option<Repository>, Error> {
-        let Some(git) = Git::discover(folder)? else { return Ok(None) };
-        // Git starts up while the rules are loaded.
-        let process = git.start_if_installed("cat-file", &["--batch"])?;
-        Ok(process.map(|process| Repository {
-            git,
-            batch: Mutex::new(Some(objects::Batch(process))),
-            objects: None,
-        }))
+        let git = Git::discover(folder)?;
+        Ok(git.map(|git| Repository { git, batch: Mutex::new(None), objects: None }))
     }
 
     /// The folder of hooks, which `core.hooksPath` may move and worktrees share.

@@ -10,6 +10,7 @@ use crate::{Error, path};
 
 #[derive(Clone)]
 pub(crate) struct Git {
+    program: PathBuf,
     /// Every command runs here, which is also what a relative `GIT_INDEX_FILE` is relative to.
     pub root: PathBuf,
     git_dir: Option<PathBuf>,
@@ -41,7 +42,8 @@ impl Git {
             (None, None) => return Ok(None),
             (_, git_dir) => (folder, git_dir),
         };
-        let git = Git { root: root.to_owned(), git_dir, work_tree };
+        let Ok(program) = which::which("git") else { return Ok(None) };
+        let git = Git { program, root: root.to_owned(), git_dir, work_tree };
         // Unless its settings move it, the top level of a plain repository is the folder that holds `.git`.
         let settings = std::fs::read_to_string(root.join(".git/config"));
         if git.git_dir.is_none()
@@ -50,21 +52,8 @@ impl Git {
         {
             return Ok(Some(git));
         }
-        let Some(process) = git.start_if_installed("rev-parse", &["--show-toplevel"])? else {
-            return Ok(None);
-        };
-        Ok(Some(Git { root: path::to_native(&process.finish()?.line()), ..git }))
-    }
-
-    pub(super) fn start_if_installed(
-        &self,
-        name: &'static str,
-        args: &[&str],
-    ) -> Result<Option<Process>, Error> {
-        match self.spawn(name, args) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            spawned => spawned.map(Some).map_err(|error| failure(name, error)),
-        }
+        let top = git.run("rev-parse", &["--show-toplevel"])?.line();
+        Ok(Some(Git { root: path::to_native(&top), ..git }))
     }
 
     pub(super) fn run(&self, name: &'static str, args: &[&str]) -> Result<Output, Error> {
@@ -76,7 +65,7 @@ impl Git {
     }
 
     fn spawn(&self, name: &'static str, args: &[&str]) -> io::Result<Process> {
-        let mut command = Command::new("git");
+        let mut command = Command::new(&self.program);
         // A file monitor writes into the repository. The threshold has git stream large blobs.
         command.args(["-c", "core.fsmonitor=false", "-c", "core.bigFileThreshold=16m", name]);
         command.args(args).current_dir(&self.root);

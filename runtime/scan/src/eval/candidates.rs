@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 
-use noticer_compiler::plan::{Anchor, NameTest, Place, Plan};
+use noticer_compiler::plan::{Anchor, NameTest, Place, Plan, Predicate};
+use noticer_grammar::{Reach, Relation};
 use noticer_languages::{Kind, NodeId, Tree};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Evaluator;
+use super::{Evaluator, Truth};
 use super::names::segments;
 use crate::document::Document;
 use crate::site::Spot;
@@ -23,6 +24,14 @@ impl<'a> Evaluator<'a> {
 
     /// Those of [`Evaluator::sites`] whose names the plan may accept.
     pub fn candidates(&mut self, plan: &'a Plan, document: &'a Document<'a>) -> Vec<Spot> {
+        let mut of_file = plan.filters.iter().map(|filter| &filter.predicate);
+        let has_only_nodes = self.world.use_shortcuts && plan.anchor.places.is_empty();
+        let fails = |it: &'a Predicate| {
+            is_about_file(it) && self.holds(it, document.site(Spot::Line(0))) == Truth::False
+        };
+        if has_only_nodes && of_file.any(fails) {
+            return Vec::new();
+        }
         self.sifted(&plan.anchor, self.world.use_shortcuts.then_some(plan), document)
     }
 
@@ -80,6 +89,18 @@ impl<'a> Evaluator<'a> {
             }
         }
         spots
+    }
+}
+
+/// Whether it is the same at every node and line of a file.
+fn is_about_file(predicate: &Predicate) -> bool {
+    match predicate {
+        Predicate::Not(inner) => is_about_file(inner),
+        Predicate::Related(Relation::Inside, Reach::Anywhere, target) => {
+            let is_file = |anchor: &Anchor| !anchor.has_nodes() && anchor.places == [Place::File];
+            !target.open && target.anchor.as_ref().is_some_and(is_file)
+        }
+        _ => false,
     }
 }
 

@@ -129,6 +129,12 @@ impl<'a> Evaluator<'a> {
         (truth, rendered)
     }
 
+    pub fn rules_out(&mut self, plan: &'a Plan, site: Site<'a>) -> bool {
+        let truth = self.all(&plan.filters, site, &mut |_| Truth::True);
+        self.take_consulted(site, Truth::False);
+        truth == Truth::False
+    }
+
     fn render(
         &mut self,
         pieces: &'a [Piece],

@@ -22,6 +22,8 @@ pub struct Trace {
     stirred_names: Arc<BTreeSet<String>>,
     /// Whether a question has led through one of those. It stays set, since answers are remembered.
     is_stirred: Cell<bool>,
+    /// Whether even this file's own definitions and types are put off.
+    pub is_hasty: bool,
     /// How often another file was wanted.
     pub wants: Cell<u32>,
     /// Only what took no other file.
@@ -30,10 +32,12 @@ pub struct Trace {
 
 impl Trace {
     pub fn add(&self, bytes: &[u8]) {
-        self.hash.set(xxh3_64_with_seed(bytes, self.hash.get()));
+        if !self.is_hasty {
+            self.hash.set(xxh3_64_with_seed(bytes, self.hash.get()));
+        }
     }
 
-    fn want<T: Default>(&self) -> T {
+    pub fn want<T: Default>(&self) -> T {
         self.wants.set(self.wants.get() + 1);
         T::default()
     }
@@ -72,6 +76,12 @@ impl Files for Trace {
 impl<'a> Evaluator<'a> {
     pub fn tracing(world: &'a World<'a>) -> Self {
         let trace = Trace { stirred_names: world.stirred.names.clone(), ..Trace::default() };
+        Evaluator { trace: Some(trace), ..Evaluator::new(world) }
+    }
+
+    /// Follows no name, so only its `False` is final. That rules most sites out for little.
+    pub fn hasty(world: &'a World<'a>) -> Self {
+        let trace = Trace { is_hasty: true, ..Trace::default() };
         Evaluator { trace: Some(trace), ..Evaluator::new(world) }
     }
 

@@ -19,7 +19,7 @@ use crate::world::World;
 impl Document<'_> {
     /// Until [`set_hunks`] has compared the two sides, the whole file counts as new.
     pub fn hunks(&self) -> &[Range<u32>] {
-        self.hunks.get_or_init(|| between(0, None, Some(self), &Correspondence::default()).1)
+        self.notes().hunks.get_or_init(|| between(0, None, Some(self), &Correspondence::default()).1)
     }
 }
 
@@ -27,7 +27,7 @@ pub fn set_hunks(world: &World, correspondence: &Correspondence) {
     world.files.par_iter().enumerate().for_each(|(index, file)| {
         let (base, head) = between(index, file.base.as_ref(), file.head.as_ref(), correspondence);
         for (document, hunks) in [(&file.base, base), (&file.head, head)] {
-            document.iter().for_each(|document| _ = document.hunks.set(hunks.clone()));
+            document.iter().for_each(|document| _ = document.notes().hunks.set(hunks.clone()));
         }
     });
 }

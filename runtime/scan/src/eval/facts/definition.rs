@@ -30,12 +30,20 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn definition(&mut self, site: Site<'a>) -> Vals<'a> {
         let Some(node) = site.node() else { return Vals::new() };
-        let project = self.world.project(site.document.side);
-        self.resolve(project, Placed { path: site.document.path, node }, |resolver, placed| {
+        let (project, key) = (self.world.project(site.document.side), (site.document.address(), node.id));
+        if let Some(known) = self.facts.definitions.get(&key) {
+            return known.clone();
+        }
+        let found = self.resolve(project, Placed { path: site.document.path, node }, |resolver, placed| {
             let found = resolver.definitions(placed);
             let site_of = |found: Option<Placed>| site_of(found?, site, project);
             found.into_iter().map(|found| site_of(found).map_or(Val::Unknown, Val::Site)).collect()
-        })
+        });
+        // A trace has to be told of each question.
+        if self.trace.is_none() {
+            self.facts.definitions.insert(key, found.clone());
+        }
+        found
     }
 
     /// While tracing, an answer that takes another file is put off.
@@ -47,7 +55,7 @@ impl<'a> Evaluator<'a> {
     ) -> Vals<'a> {
         let Some(trace) = &self.trace else { return ask(Resolver::new(&project), placed) };
         let wants = trace.wants.get();
-        let values = ask(Resolver::new(trace), placed);
+        let values = if trace.is_hasty { trace.want() } else { ask(Resolver::new(trace), placed) };
         if trace.wants.get() == wants { values } else { smallvec![Val::Unknown] }
     }
 }

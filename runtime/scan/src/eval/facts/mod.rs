@@ -8,7 +8,9 @@ mod twin;
 mod types;
 
 use noticer_compiler::plan::Fact;
+use noticer_languages::NodeId;
 use noticer_report::Side;
+use rustc_hash::FxHashMap;
 
 use super::values::{Val, Vals};
 use super::{Evaluator, Truth};
@@ -23,6 +25,8 @@ pub struct Memory<'a> {
     /// Since the last site was run: which fact, of what, led where.
     consulted: Vec<(Fact, Site<'a>, Site<'a>)>,
     before: before::Memory,
+    /// By a document's address and a node.
+    definitions: FxHashMap<(usize, NodeId), Vals<'a>>,
 }
 
 impl<'a> Evaluator<'a> {

@@ -1,7 +1,8 @@
 //! Keeps each file's outcome from one whole-tree scan to the next. Whatever goes wrong here is a miss.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+mod file;
+
+use std::path::Path;
 
 use noticer_change::{Change, Content};
 use noticer_compiler::plan::{Needs, Plans};
@@ -12,15 +13,11 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
+pub use self::file::CacheFile;
 use crate::outcome::Outcome;
 
-/// How many rulebooks' results a tree keeps at most.
-const SLOTS: u128 = 8;
-
 pub struct Cache {
-    file: PathBuf,
-    /// Of the plans, and of this very program.
-    key: u128,
+    file: CacheFile,
     /// Of every path and content, for outcomes that may rest on other files.
     tree: u128,
     /// For each file of the change.
@@ -38,7 +35,6 @@ struct Version {
 /// Outcomes are JSON, since findings are.
 #[derive(Default, Serialize, Deserialize)]
 struct Stored<'a> {
-    key: u128,
     tree: u128,
     #[serde(borrow)]
     files: Vec<(&'a str, Version, &'a str)>,
@@ -46,20 +42,9 @@ struct Stored<'a> {
 
 impl Cache {
     pub fn open(folder: &Path, plans: &Plans, change: &Change, dossiers: bool) -> Cache {
-        let program = std::env::current_exe()
-            .and_then(std::fs::metadata)
-            .map(|file| (file.len(), file.modified().ok()));
-        let rulebook = xxh3_128(&plans.to_bytes()) ^ u128::from(dossiers);
-        let (key, file) = (
-            rulebook ^ xxh3_128(format!("{program:?}").as_bytes()),
-            folder.join((rulebook % SLOTS).to_string()),
-        );
-        let bytes = std::fs::read(&file).unwrap_or_default();
-        let sound = bytes
-            .split_first_chunk()
-            .filter(|(sum, body)| u128::from_le_bytes(**sum) == xxh3_128(body));
-        let stored = sound.and_then(|(_, body)| postcard::from_bytes::<Stored>(body).ok());
-        let stored = stored.filter(|stored| stored.key == key).unwrap_or_default();
+        let file = CacheFile::new(folder, &[plans.to_bytes(), vec![dossiers.into()]].concat());
+        let bytes = file.read().unwrap_or_default();
+        let stored: Stored = postcard::from_bytes(&bytes).unwrap_or_default();
         let by_path: FxHashMap<_, _> = stored
             .files
             .iter()
@@ -106,7 +91,7 @@ impl Cache {
         let known: Vec<_> = change.files.par_iter().zip(&versions).map(recall).collect();
         let is_stale = known.iter().any(Option::is_none)
             || !stored.files.iter().map(|(_, old, _)| Some(*old)).eq(versions.iter().copied());
-        Cache { file, key, tree, versions, known, is_stale }
+        Cache { file, tree, versions, known, is_stale }
     }
 
     pub fn take(&mut self, file: usize) -> Option<Outcome> {
@@ -145,13 +130,7 @@ impl Cache {
         let files = files.filter_map(|((outcome, version), text)| {
             Some((outcome.entry.path.as_str(), version?, text.as_deref()?))
         });
-        let body =
-            postcard::to_stdvec(&Stored { key: self.key, tree: self.tree, files: files.collect() })
-                .ok()?;
-        let folder = self.file.parent()?;
-        std::fs::create_dir_all(folder).ok()?;
-        let mut file = tempfile::NamedTempFile::new_in(folder).ok()?;
-        file.write_all(&[&xxh3_128(&body).to_le_bytes()[..], &body].concat()).ok()?;
-        file.persist(&self.file).ok().map(drop)
+        let stored = Stored { tree: self.tree, files: files.collect() };
+        self.file.write(&postcard::to_stdvec(&stored).ok()?)
     }
 }

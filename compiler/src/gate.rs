@@ -3,12 +3,12 @@
 //! A literal is taken only where it must stand in this very file. When in doubt the gate is open,
 //! which costs a parse; a wrong literal would lose a match for good.
 
-use noticer_grammar::Operator;
+use noticer_grammar::{Operator, Relation};
 use noticer_languages::{Kind, Traits};
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use crate::anchor::sorted;
-use crate::plan::{Anchor, Fact, Gate, Pattern, Place, Predicate, Root, Step, Target, Test, Value};
+use crate::plan::{Anchor, Fact, Gate, Globs, Pattern, Place, Predicate, Root, Step, Target, Test, Value};
 use crate::words::Vocabulary;
 
 /// A node's name stands in the file's text, but a file's name need not.
@@ -18,6 +18,8 @@ pub enum Subject {
     Anything,
     /// A line, of which only its own text counts.
     OwnLine,
+    /// A node, of which only its own text counts.
+    OwnNode,
     /// Neither its name nor its text need stand in the file.
     Lint,
 }
@@ -53,6 +55,7 @@ impl<'a> Gates<'a, '_> {
             {
                 Gate::Open
             }
+            _ if subject == Subject::OwnNode && let Some(gate) = self.within(predicate) => gate,
             Predicate::Kinds(kinds) => Gate::any(kinds.iter().map(|kind| self.keyword(*kind))),
             Predicate::Pattern(pattern) => {
                 self.nodes.extend(pattern.variables());
@@ -79,6 +82,55 @@ impl<'a> Gates<'a, '_> {
             Predicate::Test(value, test) if self.is_here(value) => self.test(value, test, subject),
             _ => Gate::Open,
         }
+    }
+
+    /// Where the text that a node must hold differs from what its file must.
+    fn within(&mut self, predicate: &'a Predicate) -> Option<Gate> {
+        use Step::*;
+        let stays = |step: &Step| matches!(step, Text | Contents | Name | Title | Body | Field(_));
+        let is_inner = |value: &crate::plan::Value| value.root == Root::Subject && value.steps.iter().all(stays);
+        // Imports supply all but the last segment of a name.
+        let last = |segment: Option<&str>| {
+            let is_word = |it: &&str| it.chars().all(|c| c.is_alphanumeric() || c == '_');
+            segment.filter(is_word).map_or(Gate::Open, |word| Gate::literal(word, false))
+        };
+        let callee = |option: &crate::plan::Value| match &option.root {
+            Root::Text(name) => last(name.rsplit(['.', ':', '/']).next()),
+            _ => Gate::Open,
+        };
+        Some(match predicate {
+            Predicate::Word(_) | Predicate::All(_) | Predicate::Any(..) => return None,
+            Predicate::Pattern(pattern) => {
+                self.nodes.extend(pattern.variables());
+                Gate::all(pattern.walk().into_iter().map(|part| match part {
+                    Pattern::Name(segments) | Pattern::Node { callee: Some(segments), .. } => {
+                        last(segments.last().map(String::as_str))
+                    }
+                    _ => self.pattern_part(part),
+                }))
+            }
+            Predicate::At(value, inner) if is_inner(value) => self.predicate(inner, Subject::OwnNode),
+            Predicate::Related(relation, _, target)
+                if *relation == Relation::Is
+                    || *relation == Relation::Has && Subject::at(target.anchor.as_ref()) == Subject::Node =>
+            {
+                self.predicate(&target.predicate, Subject::OwnNode)
+            }
+            Predicate::Test(value, _) if is_inner(value) => return None,
+            Predicate::Test(value, test) => {
+                let options = match test {
+                    Test::Compare(Operator::Equal, option) => std::slice::from_ref(option),
+                    Test::In(options) => options,
+                    _ => return Some(Gate::Open),
+                };
+                match (&value.root, &value.steps[..]) {
+                    (Root::Subject, [Callee]) => Gate::any(options.iter().map(callee)),
+                    (Root::Variable(_), []) => return None,
+                    _ => Gate::Open,
+                }
+            }
+            _ => Gate::Open,
+        })
     }
 
     fn target(&mut self, target: &'a Target) -> Gate {
@@ -125,6 +177,10 @@ impl<'a> Gates<'a, '_> {
             Test::In(options) => Gate::any(options.iter().map(equal)),
             Test::Matches(regex) => regex_syntax::parse(&regex.source)
                 .map_or(Gate::Open, |hir| required(&hir, &literal)),
+            Test::Like(globs) if subject == Subject::OwnNode => Gate::any(globs.sources.iter().map(|glob| {
+                let pieces = Globs::pieces(glob).filter(|_| !glob.starts_with('!'));
+                Gate::all(pieces.map(|piece| literal(piece, false)))
+            })),
             _ => Gate::Open,
         }
     }
@@ -227,6 +283,9 @@ impl Gate {
     /// has one passes every literal that ignores case.
     pub const FOLDED_TWINS: [(char, char); 2] = [('\u{17F}', 's'), ('\u{212A}', 'k')];
 
+    /// Nothing passes it.
+    pub(crate) const SHUT: Gate = Gate::Any(Vec::new());
+
     fn literal(text: &str, ignore_case: bool) -> Gate {
         // Single characters are in nearly every file.
         if text.trim().len() < 2 {
@@ -236,23 +295,27 @@ impl Gate {
         }
     }
 
-    fn all(gates: impl Iterator<Item = Gate>) -> Gate {
+    pub(crate) fn all(gates: impl Iterator<Item = Gate>) -> Gate {
         let flat = gates.flat_map(|gate| match gate {
             Gate::Open => Vec::new(),
             Gate::All(inner) => inner,
             other => vec![other],
         });
         let mut gates = sorted(flat.collect());
-        if gates.len() > 1 { Gate::All(gates) } else { gates.pop().unwrap_or(Gate::Open) }
+        match gates.len() {
+            _ if gates.contains(&Gate::SHUT) => Gate::SHUT,
+            2.. => Gate::All(gates),
+            _ => gates.pop().unwrap_or(Gate::Open),
+        }
     }
 
-    fn any(gates: impl Iterator<Item = Gate>) -> Gate {
+    pub(crate) fn any(gates: impl Iterator<Item = Gate>) -> Gate {
         let mut gates = sorted(
             gates
                 .flat_map(|gate| if let Gate::Any(inner) = gate { inner } else { vec![gate] })
                 .collect(),
         );
-        if gates.len() > 1 && !gates.contains(&Gate::Open) {
+        if gates.len() != 1 && !gates.contains(&Gate::Open) {
             Gate::Any(gates)
         } else {
             gates.drain(..).next().unwrap_or(Gate::Open)

@@ -141,7 +141,7 @@ fn plan<'db>(
     } else {
         Gate::Open
     };
-    let names = Sieve::of(&whole, vocabulary).names(&anchor);
+    let node_gates = Sieve::of(&whole, vocabulary).gates(&anchor);
     let mut pieces = |parts: Vec<MessagePart>| -> Vec<Piece> {
         let piece = |part| match part {
             MessagePart::Text(text) => Piece::Text(text),
@@ -156,7 +156,7 @@ fn plan<'db>(
             gate: gate.into(),
             line_gate: line_gate.into(),
             anchor,
-            names: names.into(),
+            node_gates: node_gates.into(),
             filters: filters.into(),
             needs: lowering.summary.needs,
             message: message.into(),

@@ -22,7 +22,7 @@ pub struct Word {
     pub anchor: Option<Anchor>,
     pub sieve: Sieve,
     /// For each sort of subject but a linter's result.
-    pub gates: [Gate; 3],
+    pub gates: [Gate; 4],
     pub is_test: bool,
 }
 
@@ -158,7 +158,7 @@ fn meaning<'db>(
     Meaning::Word(Box::new(Word {
         anchor: anchor::of(&predicate, vocabulary),
         sieve: Sieve::of(&predicate, vocabulary),
-        gates: [Subject::Node, Subject::Anything, Subject::OwnLine]
+        gates: [Subject::Node, Subject::Anything, Subject::OwnLine, Subject::OwnNode]
             .map(|subject| gate::of(&predicate, subject, vocabulary)),
         predicate: Arc::new(predicate.into()),
         summary,

@@ -7,7 +7,7 @@ use super::Plans;
 const MAGIC: &str = "noticer plans ";
 /// Plans are derived, so any other release's are simply refused. The number after the slash tells
 /// builds of one release apart, and goes up whenever a type in this module changes.
-const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/8");
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/9");
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum PlanFileError {

@@ -77,13 +77,16 @@ impl Globs {
         Ok(())
     }
 
+    /// Text that whatever a glob matches must hold.
+    pub(crate) fn pieces(glob: &str) -> impl Iterator<Item = &str> {
+        let plain = glob.split(['[', '{', '\\']).next().unwrap_or_default();
+        plain.split(['*', '?', '/', '!', '.'])
+    }
+
     /// A list that opens with an exclusion starts from every path.
     pub fn matches(&self, path: &str) -> bool {
         let Some(first) = self.sources.first() else { return false };
-        let may_match = |source: &String| {
-            source.contains(['[', '{', '\\'])
-                || source.split(['*', '?', '/', '!', '.']).all(|piece| path.contains(piece))
-        };
+        let may_match = |glob: &String| Globs::pieces(glob).all(|piece| path.contains(piece));
         if self.built.0.get().is_none() && !self.sources.iter().any(may_match) {
             return first.starts_with('!');
         }

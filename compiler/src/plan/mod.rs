@@ -84,20 +84,13 @@ pub struct Plan {
     /// Text without which a single line cannot match.
     pub line_gate: Lazy<Gate>,
     pub anchor: Anchor,
-    /// For some of the anchor's kinds, tests of which a candidate's name must pass one.
-    pub names: Lazy<BTreeMap<Kind, Vec<NameTest>>>,
+    /// The anchor's kinds, by the text without which a node of theirs cannot match.
+    pub node_gates: Lazy<Vec<(Gate, Vec<Kind>)>>,
     /// Cheapest first.
     pub filters: Lazy<Vec<Filter>>,
     pub needs: Needs,
     pub message: Lazy<Vec<Piece>>,
     pub fix: Option<Vec<Piece>>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum NameTest {
-    Is(String),
-    Matches(Regex),
-    Like(Globs),
 }
 
 /// Part of a message or a fix.

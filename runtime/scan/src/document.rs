@@ -44,6 +44,7 @@ pub struct Notes {
     /// The ranges of bytes that are masked wherever the text is shown.
     pub secrets: OnceLock<Vec<Range<usize>>>,
     pub literals: OnceLock<Literals>,
+    pub aliases: OnceLock<Vec<(String, String)>>,
     /// For each distinct list of globs among the rules, whether it takes this file.
     pub takers: OnceLock<Vec<bool>>,
     pub shapes: Mutex<FxHashMap<Kind, Shapes>>,

@@ -4,12 +4,15 @@
 //! text lacks, and only the others are searched for.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use memchr::memmem;
 use noticer_compiler::plan::Gate;
+use noticer_languages::{Kind, NodeId, Slot, Traits, Tree};
 
 use crate::document::Document;
+use crate::eval::segments;
 
 pub struct Literals {
     /// One bit for each hash.
@@ -66,6 +69,50 @@ impl Document<'_> {
         }
     }
 
+    /// The nodes of these kinds that pass a gate by themselves.
+    pub fn nodes_passing(&self, gate: &Gate, tree: &Tree, kinds: &[Kind]) -> Vec<NodeId> {
+        let mut nodes = Vec::from_iter(kinds.iter().flat_map(|kind| tree.of_kind(*kind)).copied());
+        if !nodes.is_empty() && *gate != Gate::Open {
+            let hits = self.hits(gate, tree);
+            nodes.retain(|&id| {
+                // A function may have its name from the declaration around it.
+                let node = tree.node(id);
+                let namer = node.is(Traits::DEFINITION) && node.fills(Slot::VALUE);
+                hits.within(&node.parent().filter(|_| namer).unwrap_or(node).extent())
+            });
+        }
+        nodes
+    }
+
+    fn hits(&self, gate: &Gate, tree: &Tree) -> Hits {
+        match gate {
+            Gate::Open => Hits::All(Vec::new()),
+            Gate::Literal { text, ignore_case } => {
+                let aliases = self.notes().aliases.get_or_init(|| aliases(tree));
+                let others = aliases.iter().filter(|(original, _)| original == text);
+                let mut offsets = Vec::new();
+                let mut add = |text| self.find(text, *ignore_case, |found| offsets.extend(found));
+                match others.map(|(_, alias)| alias).chain([text]).try_for_each(|text| add(text)) {
+                    Some(()) => Hits::at(offsets),
+                    None => Hits::All(Vec::new()),
+                }
+            }
+            Gate::All(_) if !self.passes(gate) => Hits::At(Vec::new()),
+            Gate::All(gates) => Hits::All(gates.iter().map(|gate| self.hits(gate, tree)).collect()),
+            Gate::Any(gates) => {
+                let (mut offsets, mut others) = (Vec::new(), Vec::new());
+                for gate in gates {
+                    match self.hits(gate, tree) {
+                        Hits::At(more) => offsets.extend(more),
+                        other => others.push(other),
+                    }
+                }
+                others.push(Hits::at(offsets));
+                if others.len() == 1 { others.remove(0) } else { Hits::Any(others) }
+            }
+        }
+    }
+
     /// Lets `read` take the offsets of a literal, if they can be told.
     fn find<T>(
         &self,
@@ -86,4 +133,38 @@ impl Document<'_> {
             Some(read(&mut memmem::find_iter(text.as_bytes(), literal)))
         }
     }
+}
+
+/// A gate with each literal replaced by where it stands.
+enum Hits {
+    /// Sorted.
+    At(Vec<usize>),
+    All(Vec<Hits>),
+    Any(Vec<Hits>),
+}
+
+impl Hits {
+    fn at(mut offsets: Vec<usize>) -> Hits {
+        offsets.sort();
+        Hits::At(offsets)
+    }
+
+    fn within(&self, range: &Range<usize>) -> bool {
+        match self {
+            Hits::At(offsets) => {
+                let next = offsets.get(offsets.partition_point(|at| *at < range.start));
+                next.is_some_and(|at| *at < range.end)
+            }
+            Hits::All(parts) => parts.iter().all(|part| part.within(range)),
+            Hits::Any(parts) => parts.iter().any(|part| part.within(range)),
+        }
+    }
+}
+
+/// Each name that the file imports under another, and that other.
+fn aliases(tree: &Tree) -> Vec<(String, String)> {
+    let aliased = |(local, whole): (String, String)| {
+        Some((segments(&whole).next_back().filter(|last| *last != local)?.to_owned(), local))
+    };
+    tree.imported_names().into_iter().filter_map(aliased).collect()
 }

@@ -1,20 +1,11 @@
 //! The sites at which a plan is worth running.
 
-use std::borrow::Cow;
-
-use noticer_compiler::plan::{Anchor, NameTest, Place, Plan, Predicate};
+use noticer_compiler::plan::{Anchor, Place, Plan, Predicate};
 use noticer_grammar::{Reach, Relation};
-use noticer_languages::{Kind, NodeId, Tree};
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use super::{Evaluator, Truth};
-use super::names::segments;
 use crate::document::Document;
 use crate::site::Spot;
-
-/// The nodes of one kind, under their names and those that imports give them.
-pub type ByName<'a> = FxHashMap<Cow<'a, str>, SmallVec<[NodeId; 2]>>;
 
 impl<'a> Evaluator<'a> {
     /// An anchor's sites, in source order within each sort.
@@ -22,7 +13,7 @@ impl<'a> Evaluator<'a> {
         self.sifted(anchor, None, document)
     }
 
-    /// Those of [`Evaluator::sites`] whose names the plan may accept.
+    /// Those of [`Evaluator::sites`] that hold the text that the plan needs.
     pub fn candidates(&mut self, plan: &'a Plan, document: &'a Document<'a>) -> Vec<Spot> {
         let mut of_file = plan.filters.iter().map(|filter| &filter.predicate);
         let has_only_nodes = self.world.use_shortcuts && plan.anchor.places.is_empty();
@@ -43,31 +34,11 @@ impl<'a> Evaluator<'a> {
     ) -> Vec<Spot> {
         let mut nodes = Vec::new();
         if let Some(tree) = anchor.has_nodes().then(|| document.tree()).flatten() {
-            for kind in &anchor.kinds {
-                let Some(tests) = plan.and_then(|plan| plan.names.get(kind)) else {
-                    nodes.extend(tree.of_kind(*kind));
-                    continue;
-                };
-                let index = self
-                    .by_name
-                    .entry((document.address(), *kind))
-                    .or_insert_with(|| by_name(tree, *kind));
-                let passing = |test: &dyn Fn(&str) -> bool| {
-                    Vec::from_iter(
-                        index.iter().filter(|(name, _)| test(name)).flat_map(|(_, ids)| ids),
-                    )
-                };
-                for test in tests {
-                    match test {
-                        NameTest::Is(name) => {
-                            nodes.extend(index.get(name.as_str()).into_iter().flatten())
-                        }
-                        NameTest::Matches(regex) => {
-                            nodes.extend(passing(&|name| regex.get().is_match(name)))
-                        }
-                        NameTest::Like(globs) => nodes.extend(passing(&|name| globs.matches(name))),
-                    }
-                }
+            match plan {
+                Some(plan) => plan.node_gates.iter().for_each(|(gate, kinds)| {
+                    nodes.extend(document.nodes_passing(gate, tree, kinds));
+                }),
+                None => anchor.kinds.iter().for_each(|kind| nodes.extend(tree.of_kind(*kind))),
             }
             anchor
                 .queries
@@ -102,24 +73,4 @@ fn is_about_file(predicate: &Predicate) -> bool {
         }
         _ => false,
     }
-}
-
-fn by_name(tree: &Tree, kind: Kind) -> ByName<'_> {
-    let mut index = ByName::default();
-    for node in tree.of_kind(kind).iter().map(|&id| tree.node(id)) {
-        if let Some(name) = node.name() {
-            index.entry(name.text().trim_end().into()).or_default().push(node.id);
-        }
-    }
-    if index.is_empty() {
-        return index;
-    }
-    let aliased = |(local, whole): (String, String)| {
-        let last = segments(&whole).next_back().filter(|last| *last != local)?;
-        Some((last.to_owned(), index.get(local.as_str())?.clone()))
-    };
-    for (name, ids) in Vec::from_iter(tree.imported_names().into_iter().filter_map(aliased)) {
-        index.entry(name.into()).or_default().extend(ids);
-    }
-    index
 }

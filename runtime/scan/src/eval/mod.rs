@@ -21,10 +21,11 @@ mod values;
 use std::rc::Rc;
 
 use noticer_compiler::plan::{Fact, Filter, Piece, Plan, Predicate, Query};
-use noticer_languages::{Kind, NodeId};
+use noticer_languages::NodeId;
 use rustc_hash::FxHashMap;
 
 pub use self::change::Answer;
+pub use self::names::segments;
 pub use self::probe::Probe;
 pub use self::reasons::Condition;
 use self::values::Val;
@@ -94,14 +95,13 @@ pub struct Evaluator<'a> {
     queries: FxHashMap<Key, Rc<[NodeId]>>,
     measures: FxHashMap<Key, Rc<[u32]>>,
     facts: facts::Memory<'a>,
-    by_name: FxHashMap<(usize, Kind), candidates::ByName<'a>>,
     /// With one, definitions and types in other files are put off.
     trace: Option<trace::Trace>,
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(world: &'a World<'a>) -> Self {
-        let (searches, queries, measures, facts, by_name) = Default::default();
+        let (searches, queries, measures, facts) = Default::default();
         Evaluator {
             world,
             variables: Vec::new(),
@@ -110,7 +110,6 @@ impl<'a> Evaluator<'a> {
             queries,
             measures,
             facts,
-            by_name,
             trace: None,
         }
     }

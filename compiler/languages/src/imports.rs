@@ -13,7 +13,7 @@ pub struct Import {
     pub local: Local,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Local {
     /// The import binds nothing.
     None,

@@ -1,9 +1,11 @@
 //! What a language needs in order to say which files an import means.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
+use std::hash::Hash;
 use std::sync::Arc;
 
 use serde_json::Value;
+use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::{Import, Node, Tree};
 
@@ -16,7 +18,7 @@ pub trait Files {
     fn text(&self, path: &str) -> Option<&str>;
     fn tree(&self, path: &str) -> Option<&Tree>;
     /// What `work` gives, worked out about once for each key. See [`remember`].
-    fn remembered(&self, key: &str, work: &dyn Fn() -> Remembered) -> Remembered;
+    fn remembered(&self, key: u128, work: &dyn Fn() -> Remembered) -> Remembered;
 
     /// Is told each name and import that a question leads through.
     fn note(&self, _name: &str) {}
@@ -29,11 +31,12 @@ pub trait Files {
 /// Keeps what a resolver has read, such as a manifest, for the other imports of the revision.
 pub fn remember<T: Any + Send + Sync>(
     files: &dyn Files,
-    key: &str,
+    key: impl Hash,
     work: impl Fn() -> T,
 ) -> Arc<T> {
-    let key = format!("{} {key}", std::any::type_name::<T>());
-    files.remembered(&key, &|| Arc::new(work())).downcast().expect("the key names the type")
+    let mut hasher = Xxh3Default::new();
+    (TypeId::of::<T>(), key).hash(&mut hasher);
+    files.remembered(hasher.digest128(), &|| Arc::new(work())).downcast().expect("the key names the type")
 }
 
 /// The file that an import names, or each file of its package.

@@ -185,6 +185,14 @@ impl Pattern {
         all
     }
 
+    pub fn binds(&self) -> bool {
+        match self {
+            Pattern::One(name) | Pattern::Many(name) | Pattern::Contents(_, name) => name.is_some(),
+            Pattern::Node { parts, keywords, .. } => parts.iter().chain(keywords).any(Pattern::binds),
+            Pattern::Token(..) | Pattern::Name(_) => false,
+        }
+    }
+
     pub fn variables(&self) -> impl Iterator<Item = &str> {
         self.walk().into_iter().filter_map(|pattern| match pattern {
             Pattern::One(name) | Pattern::Many(name) | Pattern::Contents(_, name) => {

@@ -16,6 +16,8 @@ use crate::shapes::Shapes;
 
 /// Columns are counted from the nearest multiple of this, so that a one-line bundle stays linear.
 const COLUMN_STRIDE: usize = 1024;
+/// For an ancestor further up than this, a table is made, so that deep nesting stays linear.
+const MAX_CLIMB: usize = 48;
 
 pub struct Document<'a> {
     pub path: &'a str,
@@ -50,7 +52,7 @@ pub struct Notes {
     pub shapes: Mutex<FxHashMap<Kind, Shapes>>,
 }
 
-/// Kinds of ancestor that are asked for so often that each has a table.
+/// Kinds of ancestor that are often asked for.
 #[derive(Clone, Copy)]
 pub enum Around {
     Function,
@@ -163,13 +165,17 @@ impl<'a> Document<'a> {
 
     /// The nearest such node among `node` and its ancestors, or else the root.
     pub fn nearest<'t>(&self, around: Around, node: Node<'t>) -> Node<'t> {
-        let table = self.notes().ancestors[around as usize].get_or_init(|| match around {
-            Around::Function => node.tree.nearest(|node| node.is(Traits::FUNCTION)),
-            Around::Definition => node.tree.nearest(|node| node.definition_name().is_some()),
-            Around::Statement => node.tree.nearest(|node| node.is_statement()),
-            Around::Item => node.tree.nearest(is_item),
-        });
-        node.tree.node(table[node.id as usize])
+        let is_one = |node: Node| match around {
+            Around::Function => node.is(Traits::FUNCTION),
+            Around::Definition => node.definition_name().is_some(),
+            Around::Statement => node.is_statement(),
+            Around::Item => is_item(node),
+        };
+        let table = &self.notes().ancestors[around as usize];
+        let mut climbed = node.lineage().take(if table.get().is_some() { 0 } else { MAX_CLIMB });
+        climbed.find(|node| node.id == 0 || is_one(*node)).unwrap_or_else(|| {
+            node.tree.node(table.get_or_init(|| node.tree.nearest(is_one))[node.id as usize])
+        })
     }
 
     /// As [`Document::nearest`], but never `node` itself.

@@ -18,7 +18,7 @@ pub struct Shelf<'a> {
     memory: &'a Memory,
     /// By the place of each path in the snapshot's list.
     documents: OnceLock<Vec<OnceLock<Box<Document<'a>>>>>,
-    remembered: Mutex<FxHashMap<String, Remembered>>,
+    remembered: Mutex<FxHashMap<u128, Remembered>>,
     /// Why the files could not be listed, if they were wanted.
     pub failure: OnceLock<String>,
 }
@@ -27,7 +27,7 @@ pub struct Shelf<'a> {
 pub trait Shelved: Sync {
     fn paths(&self) -> &[String];
     fn document(&self, path: &str) -> Option<&Document<'_>>;
-    fn memory(&self) -> &Mutex<FxHashMap<String, Remembered>>;
+    fn memory(&self) -> &Mutex<FxHashMap<u128, Remembered>>;
 }
 
 impl<'a> Shelf<'a> {
@@ -56,7 +56,7 @@ impl Shelved for Shelf<'_> {
         Some(documents[at].get_or_init(load))
     }
 
-    fn memory(&self) -> &Mutex<FxHashMap<String, Remembered>> {
+    fn memory(&self) -> &Mutex<FxHashMap<u128, Remembered>> {
         &self.remembered
     }
 }
@@ -99,13 +99,13 @@ impl Files for Project<'_> {
         self.document(path)?.code()
     }
 
-    fn remembered(&self, key: &str, work: &dyn Fn() -> Remembered) -> Remembered {
+    fn remembered(&self, key: u128, work: &dyn Fn() -> Remembered) -> Remembered {
         let memory = || self.shelf().memory().lock().expect("no panic holds it");
         // The lock is let go for the work, which may remember other things.
-        let known = memory().get(key).cloned();
+        let known = memory().get(&key).cloned();
         known.unwrap_or_else(|| {
             let worked = work();
-            memory().entry(key.to_owned()).or_insert(worked).clone()
+            memory().entry(key).or_insert(worked).clone()
         })
     }
 }

@@ -80,7 +80,7 @@ fn sources(folder: &str, files: &dyn Files) -> Arc<Vec<String>> {
             && !name_of(path).starts_with(['_', '.'])
             && !header.any(|line| matches!(line, "//go:build ignore" | "// +build ignore"))
     };
-    remember(files, &format!("go {folder}"), || {
+    remember(files, ("go", folder), || {
         directly_in(files, folder, ".go").filter(is_built).cloned().collect()
     })
 }

@@ -128,7 +128,7 @@ enum Root {
 }
 
 fn roots(path: &str, files: &dyn Files) -> Arc<Vec<(Root, String)>> {
-    remember(files, &format!("python {}", folder_of(path)), || {
+    remember(files, ("python", folder_of(path)), || {
         let (mut roots, mut in_package) = (Vec::new(), false);
         let folders: Vec<_> = folders_above(path).collect();
         for (at, folder) in folders.iter().enumerate().rev() {
@@ -210,7 +210,7 @@ fn is_namespace(folder: &str, path: &str, files: &dyn Files) -> bool {
                 && module_file(&join(folder, top), files).is_none()
         }
     };
-    *remember(files, &format!("python {folder} {path}"), || {
+    *remember(files, ("python", folder, path), || {
         files.tree(path).is_some_and(|tree| tree.scopes().imports.iter().any(shows_it))
     })
 }

@@ -1,8 +1,10 @@
 //! Follows imports, star imports and re-exports, and looks into the files of a package.
 
+use std::sync::Arc;
+
 use super::{Meaning, Miss, Placed, Resolver, Sought, agreed, or_else};
 use crate::semantics::{Export, Modules, Use};
-use crate::{Import, Local, Sort, Traits, remember};
+use crate::{Import, Local, Located, Sort, Traits, remember};
 
 /// The module of an import, whatever it takes from it.
 pub(super) fn whole<'a>(file: Placed<'a>, import: &Import) -> Meaning<'a> {
@@ -67,13 +69,15 @@ impl<'a> Resolver<'a> {
         !self.locate(from, import).paths.is_empty()
     }
 
-    fn locate(&self, from: Placed<'a>, import: &Import) -> crate::Located {
+    fn locate(&self, from: Placed<'a>, import: &Import) -> Arc<Located> {
         self.files.note(&import.module);
         self.files.note(import.member.as_deref().unwrap_or_default());
         if self.files.paths().is_empty() {
-            return crate::Located::default();
+            return Arc::default();
         }
-        (from.node.language().locate)(import, from.path, self.files)
+        let Import { node, module, member, local } = import;
+        let key = (from.path, node, module, member, local);
+        remember(self.files, key, || (from.node.language().locate)(import, from.path, self.files))
     }
 
     fn root(&self, path: &str) -> Option<Placed<'a>> {
@@ -275,7 +279,7 @@ impl<'a> Resolver<'a> {
     /// The roots of the other files of a package that may declare a name.
     pub(super) fn neighbours(&self, file: Placed<'a>, name: &str) -> Result<Vec<Placed<'a>>, Miss> {
         let find = || (file.semantics().neighbours)(file.id(0), name, self.files);
-        let paths = remember(self.files, &format!("neighbours {} {name}", file.path), find);
+        let paths = remember(self.files, ("neighbours", file.path, name), find);
         self.declaring_roots(file, &paths, None)
     }
 

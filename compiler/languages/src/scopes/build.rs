@@ -16,7 +16,8 @@ impl Scopes {
         let (mut open, mut stars) = (vec![tree.root()], Vec::new());
         // By a function and a name, where the function says that the name belongs.
         let mut lifted: FxHashMap<(NodeId, &str), Slot> = FxHashMap::default();
-        for node in tree.nodes() {
+        let matters = Traits::SCOPE | Traits::DEFINITION | Traits::IMPORT | Traits::IDENTIFIER;
+        for node in tree.nodes().filter(|node| node.is(matters)) {
             while open.pop_if(|scope| !scope.contains(node.id)).is_some() {}
             if node.is(Traits::SCOPE | Traits::DEFINITION) {
                 open.push(node);

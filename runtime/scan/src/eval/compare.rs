@@ -1,19 +1,31 @@
 //! Comparisons. An absent value fails them all, and an unknown one leaves them unknown.
 
-use noticer_compiler::plan::{Root, Test, Value};
+use noticer_compiler::plan::{Root, Step, Test, Value};
 use noticer_grammar::Operator;
 use smallvec::{SmallVec, smallvec};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::names::segments;
 use super::values::Val;
-use super::{Evaluator, Truth, any};
+use super::{Evaluator, Truth, any, key};
 use crate::site::{Site, Spot};
 
 impl<'a> Evaluator<'a> {
     pub(super) fn test(&mut self, value: &'a Value, test: &'a Test, site: Site<'a>) -> Truth {
+        let is_about_path = matches!(
+            (&value.root, &value.steps[..], test),
+            (Root::Subject, [Step::Path], Test::Matches(_) | Test::Like(_))
+        );
+        let key = key(site.document, test);
+        if let Some(known) = is_about_path.then(|| self.path_tests.get(&key)).flatten() {
+            return *known;
+        }
         let values = self.values(value, site);
-        self.passes(&values, test, site)
+        let truth = self.passes(&values, test, site);
+        if is_about_path {
+            self.path_tests.insert(key, truth);
+        }
+        truth
     }
 
     pub(super) fn passes(&mut self, values: &[Val<'a>], test: &'a Test, site: Site<'a>) -> Truth {

@@ -20,8 +20,8 @@ mod values;
 
 use std::rc::Rc;
 
-use noticer_compiler::plan::{Fact, Filter, Piece, Plan, Predicate, Query};
-use noticer_languages::NodeId;
+use noticer_compiler::plan::{Fact, Filter, Piece, Plan, Predicate, Query, Root, Step, Value};
+use noticer_languages::{Node, NodeId};
 use rustc_hash::FxHashMap;
 
 pub use self::change::Answer;
@@ -94,6 +94,7 @@ pub struct Evaluator<'a> {
     searches: FxHashMap<Key, search::Memory>,
     queries: FxHashMap<Key, Rc<[NodeId]>>,
     measures: FxHashMap<Key, Rc<[u32]>>,
+    path_tests: FxHashMap<Key, Truth>,
     facts: facts::Memory<'a>,
     /// With one, definitions and types in other files are put off.
     trace: Option<trace::Trace>,
@@ -101,7 +102,7 @@ pub struct Evaluator<'a> {
 
 impl<'a> Evaluator<'a> {
     pub fn new(world: &'a World<'a>) -> Self {
-        let (searches, queries, measures, facts) = Default::default();
+        let (searches, queries, measures, path_tests, facts) = Default::default();
         Evaluator {
             world,
             variables: Vec::new(),
@@ -109,6 +110,7 @@ impl<'a> Evaluator<'a> {
             searches,
             queries,
             measures,
+            path_tests,
             facts,
             trace: None,
         }
@@ -173,6 +175,11 @@ impl<'a> Evaluator<'a> {
             Predicate::All(filters) => return self.all(filters, site, next),
             Predicate::Any(arms, _) => {
                 return any(arms.iter().map(|arm| self.solve(arm, site, next)));
+            }
+            // The commonest relation of all needs no value built.
+            Predicate::At(Value { root: Root::Subject, steps }, inner) if let [Step::Parent] = steps[..] => {
+                let parent = site.node().and_then(Node::parent);
+                return parent.map_or(Truth::False, |parent| self.solve(inner, site.at(parent), next));
             }
             Predicate::At(value, inner) => {
                 let sites = self.values(value, site).into_iter().flat_map(Val::sites);

@@ -160,7 +160,7 @@ impl<'a> Evaluator<'a> {
         // room, and no other need be tried. That keeps several `$$$` from multiplying.
         let fixed = later.iter().position(|part| matches!(part, Pattern::Many(_)));
         let is_fixed =
-            |parts: &[Pattern]| parts.iter().all(|part| part.variables().next().is_none());
+            |parts: &[Pattern]| !parts.iter().any(Pattern::binds);
         if let Some(end) = fixed.filter(|&end| name.is_none() && is_fixed(&later[..=end])) {
             let mut left = 0;
             let mut fits = |at: usize| {

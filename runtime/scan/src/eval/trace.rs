@@ -27,7 +27,7 @@ pub struct Trace {
     /// How often another file was wanted.
     pub wants: Cell<u32>,
     /// Only what took no other file.
-    remembered: RefCell<FxHashMap<String, Remembered>>,
+    remembered: RefCell<FxHashMap<u128, Remembered>>,
 }
 
 impl Trace {
@@ -56,11 +56,11 @@ impl Files for Trace {
         self.want()
     }
 
-    fn remembered(&self, key: &str, work: &dyn Fn() -> Remembered) -> Remembered {
-        let (known, wants) = (self.remembered.borrow().get(key).cloned(), self.wants.get());
+    fn remembered(&self, key: u128, work: &dyn Fn() -> Remembered) -> Remembered {
+        let (known, wants) = (self.remembered.borrow().get(&key).cloned(), self.wants.get());
         let value = known.unwrap_or_else(work);
         if self.wants.get() == wants {
-            self.remembered.borrow_mut().insert(key.to_owned(), value.clone());
+            self.remembered.borrow_mut().insert(key, value.clone());
         }
         value
     }

@@ -108,14 +108,19 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn steps(&mut self, root: Val<'a>, steps: &'a [Step]) -> Vals<'a> {
-        let mut values: Vals = smallvec![root];
-        for step in steps {
-            // Nearly every value is a single site.
-            if let [Val::Site(site)] = values[..] {
-                values.clear();
-                self.step(step, site, &mut values);
-                continue;
+        let mut values = Vals::new();
+        // Nearly every value is one step from a site.
+        let steps = match (root, steps) {
+            (Val::Site(site), [first, rest @ ..]) => {
+                self.step(first, site, &mut values);
+                rest
             }
+            (root, _) => {
+                values.push(root);
+                steps
+            }
+        };
+        for step in steps {
             for value in std::mem::take(&mut values) {
                 match (value, step) {
                     (Val::Site(site), _) => self.step(step, site, &mut values),

@@ -37,7 +37,7 @@ impl Resolver<'_> {
 
     /// What a package lists under `field` for a key such as `.`, `./part` or `#name`.
     pub(super) fn listed(&self, package: &str, field: &str, key: &str) -> Option<String> {
-        let entry = remember(self.files, &format!("{field} {package}"), || {
+        let entry = remember(self.files, (field, package), || {
             let text = self.files.text(&join(package, "package.json"))?;
             match jsonc_parser::parse_to_value(text, &Default::default()).ok()?? {
                 JsonValue::Object(mut fields) => fields.take(field).map(Entry::from),

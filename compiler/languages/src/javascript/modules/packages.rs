@@ -65,7 +65,7 @@ impl Resolver<'_> {
     /// The package of this name in the nearest workspace.
     fn member(&self, name: &str) -> Option<String> {
         let workspace =
-            |root| remember(self.files, &format!("workspace {root}"), || members(root, self.files));
+            |root| remember(self.files, ("workspace", root), || members(root, self.files));
         let nearest =
             folders_above(self.importer).map(workspace).find(|members| !members.is_empty())?;
         nearest.get(name)?.clone()

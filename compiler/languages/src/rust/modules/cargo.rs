@@ -41,7 +41,7 @@ pub fn is_root(path: &str, files: &dyn Files) -> bool {
 /// The root file of the library that the file at `path` knows by this name.
 pub fn library(name: &str, path: &str, files: &dyn Files) -> Option<String> {
     let own = nearest(path, files)?;
-    remember(files, &format!("cargo {own}"), || libraries(&own, files)).get(name).cloned()
+    remember(files, ("cargo", &own), || libraries(&own, files)).get(name).cloned()
 }
 
 fn libraries(own: &str, files: &dyn Files) -> FxHashMap<String, String> {

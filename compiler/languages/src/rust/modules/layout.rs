@@ -210,7 +210,7 @@ fn usual_chain(path: &str, files: &dyn Files) -> Vec<Module> {
 
 /// Each word after `mod` and each string after `path =`, found without a parse.
 fn mentioned(path: &str, files: &dyn Files) -> Arc<Vec<String>> {
-    remember(files, &format!("rust {path}"), || {
+    remember(files, ("rust", path), || {
         let text = files.text(path).unwrap_or_default();
         let after = |word: &'static str| {
             text.match_indices(word).map(move |(at, _)| &text[at + word.len()..])

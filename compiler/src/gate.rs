@@ -286,6 +286,23 @@ impl Gate {
     /// Nothing passes it.
     pub(crate) const SHUT: Gate = Gate::Any(Vec::new());
 
+    pub(crate) fn of_regex(source: &str) -> Gate {
+        regex_syntax::parse(source).map_or(Gate::Open, |hir| required(&hir, &Gate::literal))
+    }
+
+    /// For a short text.
+    pub(crate) fn may_pass(&self, text: &str) -> bool {
+        match self {
+            Gate::Open => true,
+            Gate::Literal { text: literal, ignore_case: false } => text.contains(literal),
+            Gate::Literal { text: literal, .. } => {
+                !text.is_ascii() || text.to_ascii_lowercase().contains(&literal.to_ascii_lowercase())
+            }
+            Gate::All(gates) => gates.iter().all(|gate| gate.may_pass(text)),
+            Gate::Any(gates) => gates.iter().any(|gate| gate.may_pass(text)),
+        }
+    }
+
     fn literal(text: &str, ignore_case: bool) -> Gate {
         // Single characters are in nearly every file.
         if text.trim().len() < 2 {

@@ -1,11 +1,15 @@
 //! Regexes, globs and queries: checked when a rule compiles, but built only when a site needs them.
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use globset::{Glob, GlobBuilder, GlobSet};
 use noticer_languages::Dialect;
 use regex_automata::meta;
 use serde::{Deserialize, Serialize};
+
+use super::{Gate, Lazy};
 
 /// Something built from the fields beside it, and so no part of what is saved or compared.
 #[derive(Debug)]
@@ -32,13 +36,27 @@ impl<T> PartialEq for Built<T> {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Regex {
     pub source: String,
+    /// Text that every match holds.
+    gate: Lazy<Gate>,
     #[serde(skip)]
     built: Built<meta::Regex>,
+    #[serde(skip)]
+    gated: Built<AtomicUsize>,
 }
+
+/// After so many texts, building a regex is quicker than going on with its gate.
+const MAX_GATED: usize = 200;
 
 impl Regex {
     pub(crate) fn new(source: &str) -> Result<Regex, String> {
-        Ok(Regex { source: source.to_owned(), built: Built(Arc::new(build(source)?.into())) })
+        let (built, gate) = (Built(Arc::new(build(source)?.into())), Gate::of_regex(source).into());
+        Ok(Regex { source: source.to_owned(), gate, built, gated: Built::default() })
+    }
+
+    pub fn is_match(&self, text: &str) -> bool {
+        let is_early = self.built.0.get().is_none() && text.len() < 1024
+            && self.gated.0.get_or_init(AtomicUsize::default).fetch_add(1, Relaxed) < MAX_GATED;
+        (!is_early || self.gate.may_pass(text)) && self.get().is_match(text)
     }
 
     pub fn get(&self) -> &meta::Regex {

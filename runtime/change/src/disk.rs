@@ -5,6 +5,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::{Content, Error, path};
@@ -53,41 +54,35 @@ pub(crate) fn exists(root: &Path, path: &str) -> bool {
     !matches!(locate(root, path), Err(Content::Missing))
 }
 
-/// Opens what a [`Survey`] has found to be a regular file.
+/// Opens what a [`survey`] has found to be a regular file.
 pub(crate) fn open_seen(root: &Path, path: &str) -> Result<(File, u64), Content> {
     let file = File::open(root.join(path::to_native(path)))?;
     let size = file.metadata()?.len();
     Ok((file, size))
 }
 
-/// Looks at many paths in order, with one system call for most.
-pub(crate) struct Survey<'a> {
-    root: &'a Path,
-    /// The last path that was found.
-    last: String,
-    /// A file that was written after this may be written again with no change to its times.
-    settled: SystemTime,
-    /// The regular files, each with its stamp.
-    pub files: FxHashMap<String, Option<u128>>,
+pub(crate) enum Seen {
+    /// A regular one, perhaps with a stamp.
+    File(Option<u128>),
+    Other,
 }
 
-impl<'a> Survey<'a> {
-    pub fn new(root: &'a Path) -> Self {
-        let settled = SystemTime::now() - Duration::from_secs(2);
-        Survey { root, last: String::new(), settled, files: FxHashMap::default() }
-    }
-
-    pub fn finds(&mut self, path: &str) -> bool {
-        let found = match locate_beside(self.root, path, &self.last) {
-            Ok((_, found)) => found,
-            Err(content) => return content != Content::Missing,
+/// Looks at many sorted paths, with one system call for most, and leaves out those that are missing.
+pub(crate) fn survey(root: &Path, paths: &[&String]) -> FxHashMap<String, Seen> {
+    // A file that was written after this may be written again with no change to its times.
+    let settled = SystemTime::now() - Duration::from_secs(2);
+    let look = |last: &mut String, path: &&String| {
+        let seen = match locate_beside(root, path, last) {
+            Ok((_, found)) => {
+                last.clone_from(path);
+                if found.is_file() { Seen::File(stamp(&found, settled)) } else { Seen::Other }
+            }
+            Err(Content::Missing) => return None,
+            Err(_) => Seen::Other,
         };
-        path.clone_into(&mut self.last);
-        if found.is_file() {
-            self.files.insert(path.to_owned(), stamp(&found, self.settled));
-        }
-        true
-    }
+        Some((path.to_string(), seen))
+    };
+    paths.par_iter().with_min_len(64).map_init(String::new, look).flatten_iter().collect()
 }
 
 /// Only the time of the last change to an inode cannot be set back.

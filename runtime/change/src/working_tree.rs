@@ -7,7 +7,8 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 
 use crate::content::{Loaded, load};
-use crate::git::{Index, Repository};
+use crate::disk::Seen;
+use crate::git::{Entry, Index, Repository};
 use crate::{Content, Error, Snapshot, disk};
 
 pub(crate) struct WorkingTree {
@@ -15,8 +16,8 @@ pub(crate) struct WorkingTree {
     repository: Option<Arc<Repository>>,
     index: OnceLock<Result<Index, Error>>,
     paths: OnceLock<Result<Vec<String>, Error>>,
-    /// The regular files that a listing has found on disk, each with its stamp.
-    seen: OnceLock<FxHashMap<String, Option<u128>>>,
+    /// What a listing has found on disk.
+    seen: OnceLock<FxHashMap<String, Seen>>,
     /// If a diff has told which paths differ from a commit, whether each is on disk.
     pub differences: Option<FxHashMap<String, bool>>,
 }
@@ -34,7 +35,7 @@ impl WorkingTree {
     }
 
     pub fn load(&self, path: &str, is_source: bool) -> Loaded {
-        let is_seen = self.seen.get().is_some_and(|seen| seen.contains_key(path));
+        let is_seen = matches!(self.seen(path), Some(Seen::File(_)));
         let opened =
             if is_seen { disk::open_seen(&self.root, path) } else { disk::open(&self.root, path) };
         match (opened, &self.repository) {
@@ -45,6 +46,10 @@ impl WorkingTree {
             },
             (Err(content), _) => Err(content),
         }
+    }
+
+    fn seen(&self, path: &str) -> Option<&Seen> {
+        self.seen.get()?.get(path)
     }
 
     fn index(&self, repository: &Repository) -> Result<&Index, Error> {
@@ -64,18 +69,15 @@ impl WorkingTree {
             (Some(repository), None) => {
                 let untracked = repository.start_listing_untracked()?;
                 let index = self.index(repository)?;
-                let mut survey = disk::Survey::new(&self.root);
-                let mut paths = Vec::with_capacity(index.len());
-                for (path, entry) in index {
-                    paths.extend(
-                        (survey.finds(path) || entry.may_be_off_disk()).then(|| path.clone()),
-                    );
-                }
-                for path in untracked.finish()? {
-                    survey.finds(&path);
-                    paths.push(path);
-                }
-                _ = self.seen.set(survey.files);
+                let mut found = disk::survey(&self.root, &Vec::from_iter(index.keys()));
+                let is_there = |(path, entry): &(&String, &Entry)| {
+                    found.contains_key(*path) || entry.may_be_off_disk()
+                };
+                let mut paths: Vec<_> = index.iter().filter(is_there).map(|it| it.0.clone()).collect();
+                let untracked = untracked.finish()?;
+                found.extend(disk::survey(&self.root, &Vec::from_iter(&untracked)));
+                paths.extend(untracked);
+                _ = self.seen.set(found);
                 paths
             }
         };
@@ -95,6 +97,6 @@ impl Snapshot for WorkingTree {
     }
 
     fn stamp(&self, path: &str) -> Option<u128> {
-        *self.seen.get()?.get(path)?
+        if let Seen::File(stamp) = self.seen(path)? { *stamp } else { None }
     }
 }

@@ -109,7 +109,7 @@ fn gather<'a>(
 /// What the regexes' groups named `secret` take, or else the whole site.
 fn parts(site: Site, regexes: &[&Regex]) -> Vec<Range<usize>> {
     let (range, mut parts) = (site.range(), Vec::new());
-    for regex in regexes.iter().filter(|it| it.source.contains("<secret>")).map(|it| it.get()) {
+    for regex in regexes.iter().filter(|it| it.is_match(site.text())).map(|it| it.get()) {
         let named = |groups: Captures| groups.get_group_by_name("secret");
         for secret in regex.captures_iter(site.text()).filter_map(named) {
             // One that reaches the end of its line may go on below, as a private key does.

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 pub(crate) use diff::{diff_commits, diff_staged, diff_working_tree};
-pub(crate) use listing::Index;
+pub(crate) use listing::{Entry, Index};
 pub use log::{CommitReader, Log};
 use process::Git;
 pub use revision::Commit;

@@ -9,7 +9,7 @@ use noticer_compiler::plan::{Needs, Plans};
 use noticer_languages::language_of;
 use noticer_report::Status;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
@@ -52,13 +52,11 @@ impl Cache {
             .collect();
 
         let reads_any = plans.needs().intersects(Needs::PROJECT | Needs::CHANGE);
+        let ruled: FxHashSet<&str> =
+            plans.selected().flat_map(|rule| rule.plans.keys()).map(String::as_str).collect();
         let version = |path: &str| {
             let (stamp, language) = (change.head.stamp(path), language_of(path));
-            let is_read = reads_any
-                || plans
-                    .rules
-                    .iter()
-                    .any(|rule| !rule.only_masks && rule.plans.contains_key(language.name));
+            let is_read = reads_any || ruled.contains(language.name);
             match by_path.get(path).filter(|(old, _)| stamp.is_some() && old.stamp == stamp) {
                 _ if !is_read => Some(Version { stamp: None, content: 0 }),
                 Some((old, _)) => Some(*old),

@@ -46,7 +46,7 @@ impl<'a> Evaluator<'a> {
             Test::Exists => any(values.iter().map(|value| {
                 if matches!(value, Val::Unknown) { Truth::Unknown } else { Truth::True }
             })),
-            Test::Matches(regex) => satisfy(&|text| regex.get().is_match(text)),
+            Test::Matches(regex) => satisfy(&|text| regex.is_match(text)),
             Test::Like(globs) => satisfy(&|text| globs.matches(text)),
             // The usual case, a name among many, needs no value built for each.
             Test::In(options)

@@ -8,7 +8,9 @@ use noticer_languages::{Kind, Traits};
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use crate::anchor::sorted;
-use crate::plan::{Anchor, Fact, Gate, Globs, Pattern, Place, Predicate, Root, Step, Target, Test, Value};
+use crate::plan::{
+    Anchor, Fact, Gate, Globs, Pattern, Place, Predicate, Root, Step, Target, Test, Value,
+};
 use crate::words::Vocabulary;
 
 /// A node's name stands in the file's text, but a file's name need not.
@@ -55,7 +57,11 @@ impl<'a> Gates<'a, '_> {
             {
                 Gate::Open
             }
-            _ if subject == Subject::OwnNode && let Some(gate) = self.within(predicate) => gate,
+            _ if subject == Subject::OwnNode
+                && let Some(gate) = self.within(predicate) =>
+            {
+                gate
+            }
             Predicate::Kinds(kinds) => Gate::any(kinds.iter().map(|kind| self.keyword(*kind))),
             Predicate::Pattern(pattern) => {
                 self.nodes.extend(pattern.variables());
@@ -88,7 +94,9 @@ impl<'a> Gates<'a, '_> {
     fn within(&mut self, predicate: &'a Predicate) -> Option<Gate> {
         use Step::*;
         let stays = |step: &Step| matches!(step, Text | Contents | Name | Title | Body | Field(_));
-        let is_inner = |value: &crate::plan::Value| value.root == Root::Subject && value.steps.iter().all(stays);
+        let is_inner = |value: &crate::plan::Value| {
+            value.root == Root::Subject && value.steps.iter().all(stays)
+        };
         // Imports supply all but the last segment of a name.
         let last = |segment: Option<&str>| {
             let is_word = |it: &&str| it.chars().all(|c| c.is_alphanumeric() || c == '_');
@@ -109,10 +117,13 @@ impl<'a> Gates<'a, '_> {
                     _ => self.pattern_part(part),
                 }))
             }
-            Predicate::At(value, inner) if is_inner(value) => self.predicate(inner, Subject::OwnNode),
+            Predicate::At(value, inner) if is_inner(value) => {
+                self.predicate(inner, Subject::OwnNode)
+            }
             Predicate::Related(relation, _, target)
                 if *relation == Relation::Is
-                    || *relation == Relation::Has && Subject::at(target.anchor.as_ref()) == Subject::Node =>
+                    || *relation == Relation::Has
+                        && Subject::at(target.anchor.as_ref()) == Subject::Node =>
             {
                 self.predicate(&target.predicate, Subject::OwnNode)
             }
@@ -177,10 +188,12 @@ impl<'a> Gates<'a, '_> {
             Test::In(options) => Gate::any(options.iter().map(equal)),
             Test::Matches(regex) => regex_syntax::parse(&regex.source)
                 .map_or(Gate::Open, |hir| required(&hir, &literal)),
-            Test::Like(globs) if subject == Subject::OwnNode => Gate::any(globs.sources.iter().map(|glob| {
-                let pieces = Globs::pieces(glob).filter(|_| !glob.starts_with('!'));
-                Gate::all(pieces.map(|piece| literal(piece, false)))
-            })),
+            Test::Like(globs) if subject == Subject::OwnNode => {
+                Gate::any(globs.sources.iter().map(|glob| {
+                    let pieces = Globs::pieces(glob).filter(|_| !glob.starts_with('!'));
+                    Gate::all(pieces.map(|piece| literal(piece, false)))
+                }))
+            }
             _ => Gate::Open,
         }
     }
@@ -296,7 +309,8 @@ impl Gate {
             Gate::Open => true,
             Gate::Literal { text: literal, ignore_case: false } => text.contains(literal),
             Gate::Literal { text: literal, .. } => {
-                !text.is_ascii() || text.to_ascii_lowercase().contains(&literal.to_ascii_lowercase())
+                !text.is_ascii()
+                    || text.to_ascii_lowercase().contains(&literal.to_ascii_lowercase())
             }
             Gate::All(gates) => gates.iter().all(|gate| gate.may_pass(text)),
             Gate::Any(gates) => gates.iter().any(|gate| gate.may_pass(text)),

@@ -12,8 +12,11 @@ use crate::settings::require_known;
 use crate::{Exit, args, output};
 
 pub fn compile(workspace: &Workspace, arguments: &args::Compile) -> Result<Exit> {
-    let plans =
-        Policy::of_job(workspace, &arguments.rules_from)?.plans(workspace, &arguments.rules, None)?;
+    let plans = Policy::of_job(workspace, &arguments.rules_from)?.plans(
+        workspace,
+        &arguments.rules,
+        None,
+    )?;
     output::write_file(&arguments.output, &plans.to_bytes())?;
     output::note(&format!(
         "Compiled {} to {}.",

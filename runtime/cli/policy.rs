@@ -100,7 +100,12 @@ impl Policy {
         Ok(Policy { settings: policy.located(settings)?, ..policy })
     }
 
-    pub fn plans(&self, workspace: &Workspace, arguments: &args::Rules, cache: Option<PathBuf>) -> Result<Plans> {
+    pub fn plans(
+        &self,
+        workspace: &Workspace,
+        arguments: &args::Rules,
+        cache: Option<PathBuf>,
+    ) -> Result<Plans> {
         let settings = self.settings.clone();
         let plans = |mut rulebook: Rulebook| {
             // In CI, the change under review may be able to write to the cache.
@@ -109,12 +114,9 @@ impl Policy {
         };
         match self.files.as_deref().filter(|_| arguments.paths.is_empty()) {
             Some(files) => self.located(
-                stored_rules(files)
-                    .and_then(|own| plans(Rulebook::new(own, settings, false))),
+                stored_rules(files).and_then(|own| plans(Rulebook::new(own, settings, false))),
             ),
-            None => {
-                plans(Rulebook::on_disk(workspace, &arguments.paths, settings)?)
-            }
+            None => plans(Rulebook::on_disk(workspace, &arguments.paths, settings)?),
         }
     }
 

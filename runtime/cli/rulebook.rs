@@ -62,7 +62,8 @@ impl Rulebook {
         let own = self.sources.iter().filter(|source| !source.builtin);
         let subject = Vec::from_iter(own.map(|source| &source.text));
         let folder = self.cache.as_deref().filter(|_| !subject.is_empty());
-        let subject = |folder| CacheFile::new(folder, format!("{} {subject:?}", self.are_given).as_bytes());
+        let subject =
+            |folder| CacheFile::new(folder, format!("{} {subject:?}", self.are_given).as_bytes());
         let cache = folder.map(subject);
         let known = cache.as_ref().and_then(|cache| Plans::from_bytes(&cache.read()?).ok());
         self.settings.select(known.map_or_else(|| self.plan_all(cache), Ok)?, self.are_given, only)

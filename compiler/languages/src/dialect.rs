@@ -194,7 +194,13 @@ impl Tables {
             };
             (kind, id.min(error))
         };
-        Tables { grammar, public: by_kind.into_iter().map(public).collect(), symbols, fields, slots }
+        Tables {
+            grammar,
+            public: by_kind.into_iter().map(public).collect(),
+            symbols,
+            fields,
+            slots,
+        }
     }
 
     pub fn symbol_of(&self, kind: Kind) -> Option<usize> {

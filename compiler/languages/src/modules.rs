@@ -36,7 +36,10 @@ pub fn remember<T: Any + Send + Sync>(
 ) -> Arc<T> {
     let mut hasher = Xxh3Default::new();
     (TypeId::of::<T>(), key).hash(&mut hasher);
-    files.remembered(hasher.digest128(), &|| Arc::new(work())).downcast().expect("the key names the type")
+    files
+        .remembered(hasher.digest128(), &|| Arc::new(work()))
+        .downcast()
+        .expect("the key names the type")
 }
 
 /// The file that an import names, or each file of its package.

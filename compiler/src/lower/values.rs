@@ -333,12 +333,7 @@ fn constant(literal: &Literal) -> Value {
 #[salsa::tracked]
 fn build_regex<'db>(db: &'db dyn Database, source: Name<'db>) -> Result<Regex, String> {
     let last_line = |error: String| {
-        error
-            .lines()
-            .last()
-            .unwrap_or_default()
-            .trim_start_matches("error: ")
-            .to_owned()
+        error.lines().last().unwrap_or_default().trim_start_matches("error: ").to_owned()
     };
     Regex::new(source.text(db)).map_err(last_line)
 }

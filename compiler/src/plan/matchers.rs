@@ -54,7 +54,8 @@ impl Regex {
     }
 
     pub fn is_match(&self, text: &str) -> bool {
-        let is_early = self.built.0.get().is_none() && text.len() < 1024
+        let is_early = self.built.0.get().is_none()
+            && text.len() < 1024
             && self.gated.0.get_or_init(AtomicUsize::default).fetch_add(1, Relaxed) < MAX_GATED;
         (!is_early || self.gate.may_pass(text)) && self.get().is_match(text)
     }

@@ -188,7 +188,9 @@ impl Pattern {
     pub fn binds(&self) -> bool {
         match self {
             Pattern::One(name) | Pattern::Many(name) | Pattern::Contents(_, name) => name.is_some(),
-            Pattern::Node { parts, keywords, .. } => parts.iter().chain(keywords).any(Pattern::binds),
+            Pattern::Node { parts, keywords, .. } => {
+                parts.iter().chain(keywords).any(Pattern::binds)
+            }
             Pattern::Token(..) | Pattern::Name(_) => false,
         }
     }

@@ -5,7 +5,6 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::{Content, Error, path};
@@ -82,7 +81,18 @@ pub(crate) fn survey(root: &Path, paths: &[&String]) -> FxHashMap<String, Seen> 
         };
         Some((path.to_string(), seen))
     };
-    paths.par_iter().with_min_len(64).map_init(String::new, look).flatten_iter().collect()
+    let look_at = |paths: &[&String]| {
+        let mut last = String::new();
+        Vec::from_iter(paths.iter().filter_map(|path| look(&mut last, path)))
+    };
+    // A thread of the scan's pool would take up other work while it waits, which may want this list.
+    std::thread::scope(|scope| {
+        let mut shares = paths.chunks(paths.len().div_ceil(rayon::current_num_threads()).max(256));
+        let own = shares.next().unwrap_or_default();
+        let others = Vec::from_iter(shares.map(|share| scope.spawn(move || look_at(share))));
+        let others = others.into_iter().flat_map(|other| other.join().expect("it cannot fail"));
+        look_at(own).into_iter().chain(others).collect()
+    })
 }
 
 /// Only the time of the last change to an inode cannot be set back.

@@ -73,7 +73,8 @@ impl WorkingTree {
                 let is_there = |(path, entry): &(&String, &Entry)| {
                     found.contains_key(*path) || entry.may_be_off_disk()
                 };
-                let mut paths: Vec<_> = index.iter().filter(is_there).map(|it| it.0.clone()).collect();
+                let mut paths: Vec<_> =
+                    index.iter().filter(is_there).map(|it| it.0.clone()).collect();
                 let untracked = untracked.finish()?;
                 found.extend(disk::survey(&self.root, &Vec::from_iter(&untracked)));
                 paths.extend(untracked);

@@ -27,7 +27,8 @@ impl Write for Escaping<'_> {
 
     #[inline]
     fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
-        let is_plain = bytes.iter().fold(true, |plain, &byte| plain & (byte != b'#') & (byte < 0x7f));
+        let is_plain =
+            bytes.iter().fold(true, |plain, &byte| plain & (byte != b'#') & (byte < 0x7f));
         if is_plain { self.0.write_all(bytes) } else { self.escape(bytes) }
     }
 

@@ -274,7 +274,9 @@ fn visit<T>(
     let index = world.index_of(side, path).unwrap_or_else(|| {
         world.add(change, [Some(path); 2], true);
         let index = world.files.len() - 1;
-        world.files[index].documents().for_each(|document| _ = document.notes().hunks.set(Vec::new()));
+        world.files[index]
+            .documents()
+            .for_each(|document| _ = document.notes().hunks.set(Vec::new()));
         index
     });
     if world.needs.contains(Needs::TWINS) {

@@ -26,7 +26,8 @@ impl Literals {
         let mut runs = vec![0; (text.len() / 16).next_power_of_two().clamp(16, 1 << 16)];
         hashes(text, runs.len()).for_each(|(word, bit)| runs[word] |= bit);
         let twins = Gate::FOLDED_TWINS.map(|(twin, _)| twin.to_string());
-        let has_twins = twins.iter().any(|twin| memmem::find(text.as_bytes(), twin.as_bytes()).is_some());
+        let has_twins =
+            twins.iter().any(|twin| memmem::find(text.as_bytes(), twin.as_bytes()).is_some());
         Literals { runs, lowercase: if has_twins { None.into() } else { OnceLock::new() } }
     }
 }
@@ -121,7 +122,8 @@ impl Document<'_> {
         read: impl FnOnce(&mut dyn Iterator<Item = usize>) -> T,
     ) -> Option<T> {
         let text = self.text();
-        let Literals { runs, lowercase } = self.notes().literals.get_or_init(|| Literals::new(text));
+        let Literals { runs, lowercase } =
+            self.notes().literals.get_or_init(|| Literals::new(text));
         if ignore_case && lowercase.get() == Some(&None) {
             None
         } else if hashes(literal, runs.len()).any(|(word, bit)| runs[word] & bit == 0) {

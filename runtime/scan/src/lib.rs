@@ -27,10 +27,10 @@ mod shapes;
 mod site;
 mod world;
 
+pub use cache::CacheFile;
 pub use flaws::{Flaw, flaws};
 pub use lints::FALLBACK_RULE;
 pub use memory::Memory;
-pub use cache::CacheFile;
 pub use scan::{Options, scan};
 
 /// Rules are matched by recursion, to a depth that the limits on rules bound.

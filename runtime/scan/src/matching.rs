@@ -2,6 +2,7 @@
 
 use noticer_compiler::plan::{Needs, Plan};
 use noticer_grammar::Tier;
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::allow::{Allow, allows};
@@ -36,34 +37,18 @@ pub fn find<'a>(
     settled: &FxHashSet<(usize, Spot)>,
 ) -> Matches {
     let mut matches = Matches { allows: allows(document), ..Matches::default() };
-    let (mut evaluator, mut settler) = (Evaluator::new(world), Settler::new(world, document));
-    let mut hasty = Evaluator::hasty(world);
+    // With few files, there are threads to spare for the rules of one.
+    let is_small = world.files.len() <= 2 * rayon::current_num_threads();
+    let each = plans.par_iter().with_min_len(if is_small { 4 } else { usize::MAX });
+    let each: Vec<Matches> = each
+        .map_init(|| Matcher::new(world, document), |matcher, plan| matcher.run(*plan, settled))
+        .collect();
     let mut taken = FxHashSet::default();
-    for &(index, plan) in plans {
-        let rule = &world.plans.rules[index];
-        let mut found = Vec::new();
-        let mut spots = evaluator.candidates(plan, document);
-        if world.use_shortcuts && plan.needs.contains(Needs::RESOLVER) {
-            spots.retain(|spot| !hasty.rules_out(plan, document.site(*spot)));
-        }
-        for spot in spots {
-            let site = document.site(spot);
-            let answer =
-                match settler.as_mut().and_then(|settler| settler.settle(index, plan, site)) {
-                    _ if settled.contains(&(index, spot)) => continue,
-                    Some(Settled::LikeBase(old)) => {
-                        matches.settled.insert((index, old));
-                        continue;
-                    }
-                    Some(Settled::Here(truth, rendered)) => (truth, rendered),
-                    None => evaluator.run(plan, site),
-                };
-            match answer {
-                (Truth::False, _) => {}
-                (Truth::Unknown, _) if rule.tier == Tier::Mechanical => matches.unknown += 1,
-                (_, rendered) => found.push(Some(Match { rule: index, spot, rendered })),
-            }
-        }
+    for ((index, _), own) in plans.iter().zip(each) {
+        let rule = &world.plans.rules[*index];
+        let mut found = Vec::from_iter(own.all.into_iter().map(Some));
+        matches.unknown += own.unknown;
+        matches.settled.extend(own.settled);
         if rule.id != FALLBACK_RULE && !rule.shadow && !document.lints.is_empty() {
             taken.extend(found.iter().flatten().map(|found| found.spot));
         }
@@ -97,6 +82,53 @@ pub fn find<'a>(
     };
     matches.all.retain(|found| !yields(found));
     matches
+}
+
+/// Three ways to answer at a site, each dearer than the last.
+struct Matcher<'a> {
+    world: &'a World<'a>,
+    document: &'a Document<'a>,
+    hasty: Evaluator<'a>,
+    settler: Option<Settler<'a>>,
+    evaluator: Evaluator<'a>,
+}
+
+impl<'a> Matcher<'a> {
+    fn new(world: &'a World<'a>, document: &'a Document<'a>) -> Self {
+        let (hasty, evaluator) = (Evaluator::hasty(world), Evaluator::new(world));
+        Matcher { world, document, hasty, settler: Settler::new(world, document), evaluator }
+    }
+
+    fn run(
+        &mut self,
+        (rule, plan): (usize, &'a Plan),
+        settled: &FxHashSet<(usize, Spot)>,
+    ) -> Matches {
+        let follows_names = self.world.use_shortcuts && plan.needs.contains(Needs::RESOLVER);
+        let is_mechanical = self.world.plans.rules[rule].tier == Tier::Mechanical;
+        let mut matches = Matches::default();
+        for spot in self.evaluator.candidates(plan, self.document) {
+            let site = self.document.site(spot);
+            if settled.contains(&(rule, spot)) || follows_names && self.hasty.rules_out(plan, site)
+            {
+                continue;
+            }
+            let answer = match self.settler.as_mut().and_then(|it| it.settle(rule, plan, site)) {
+                Some(Settled::LikeBase(old)) => {
+                    matches.settled.insert((rule, old));
+                    continue;
+                }
+                Some(Settled::Here(truth, rendered)) => (truth, rendered),
+                None => self.evaluator.run(plan, site),
+            };
+            match answer {
+                (Truth::False, _) => {}
+                (Truth::Unknown, _) if is_mechanical => matches.unknown += 1,
+                (_, rendered) => matches.all.push(Match { rule, spot, rendered }),
+            }
+        }
+        matches
+    }
 }
 
 /// The offset that an allow comment must cover. Any comment in a file covers the file.

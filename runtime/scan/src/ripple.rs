@@ -114,12 +114,10 @@ fn waves<'a>(world: &'a World<'a>, file: &'a File<'a>) -> Vec<Wave> {
                     Fact::Reach => add(None),
                     Fact::Target => module_names(base.path).map(Some).for_each(add),
                     _ => {
-                        for (name, sides) in definitions
-                            .get_or_insert_with(|| {
-                                world.parse_sides(file);
-                                visible_definitions(&mut evaluator, file)
-                            })
-                        {
+                        for (name, sides) in definitions.get_or_insert_with(|| {
+                            world.parse_sides(file);
+                            visible_definitions(&mut evaluator, file)
+                        }) {
                             match differs(&mut evaluator, &probe, sides) {
                                 true if name.is_empty() => {
                                     module_names(base.path).map(Some).for_each(&mut add)

@@ -1,7 +1,5 @@
 //! Spares a rule from following names into other files at sites where the change cannot matter.
 
-use std::cell::OnceCell;
-
 use noticer_compiler::plan::{Needs, Plan};
 use noticer_grammar::Mode;
 use noticer_report::Side;
@@ -9,15 +7,14 @@ use noticer_report::Side;
 use crate::allow;
 use crate::document::Document;
 use crate::eval::{Evaluator, Rendered, Truth};
-use crate::identity::LineDiff;
 use crate::site::{Site, Spot};
-use crate::world::World;
+use crate::world::{File, World};
 
 /// Serves the head of one edited file.
 pub struct Settler<'a> {
     world: &'a World<'a>,
     base: &'a Document<'a>,
-    diff: OnceCell<LineDiff>,
+    file: &'a File<'a>,
     evaluator: Evaluator<'a>,
 }
 
@@ -30,18 +27,14 @@ pub enum Settled {
 
 impl<'a> Settler<'a> {
     pub fn new(world: &'a World<'a>, head: &'a Document<'a>) -> Option<Self> {
-        let base = world.files[world.index_of(Side::Head, head.path)?].base.as_ref()?;
+        let file = &world.files[world.index_of(Side::Head, head.path)?];
+        let base = file.base.as_ref()?;
         let is_plain = world.use_shortcuts
             && world.needs.contains(Needs::RESOLVER)
             && head.side == Side::Head
             && base.path == head.path
             && [base, head].iter().all(|document| !document.text().contains(allow::MARK));
-        is_plain.then(|| Settler {
-            world,
-            base,
-            diff: OnceCell::new(),
-            evaluator: Evaluator::tracing(world),
-        })
+        is_plain.then(|| Settler { world, base, file, evaluator: Evaluator::tracing(world) })
     }
 
     pub fn settle(&mut self, rule: usize, plan: &'a Plan, site: Site<'a>) -> Option<Settled> {
@@ -62,7 +55,7 @@ impl<'a> Settler<'a> {
     /// The same node at the base, if the change touched none of its lines.
     fn untouched(&self, site: Site<'a>) -> Option<Site<'a>> {
         let (base, head, node, lines) = (self.base, site.document, site.node()?, site.lines());
-        let diff = self.diff.get_or_init(|| LineDiff::new(Some(base), Some(head)));
+        let diff = self.file.diff();
         let line = diff.across(Side::Head, lines.start).filter(|_| !diff.touches(&lines))?;
         let start =
             base.bytes_of(line..line + 1).start + node.range().start - head.bytes_of(lines).start;

@@ -1,6 +1,6 @@
 //! What every file's scan shares: the plans by language, and both sides of each changed file.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use noticer_change::Change;
 use noticer_compiler::plan::{Globs, Lazy, Needs, Place, Plan, Plans, Predicate};
@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::document::Document;
 use crate::eval::Answer;
-use crate::identity::Correspondence;
+use crate::identity::{Correspondence, LineDiff};
 use crate::memory::Memory;
 use crate::project::{Project, Shelved};
 use crate::ripple::Stirred;
@@ -45,6 +45,7 @@ pub struct File<'a> {
     pub base: Option<Document<'a>>,
     /// The change did not touch it, but altered something that a rule reads from it.
     pub is_bystander: bool,
+    diff: OnceLock<LineDiff>,
 }
 
 /// The plans for one language.
@@ -63,6 +64,10 @@ impl<'a> File<'a> {
             Side::Head => self.head.as_ref(),
             Side::Base => self.base.as_ref(),
         }
+    }
+
+    pub fn diff(&self) -> &LineDiff {
+        self.diff.get_or_init(|| LineDiff::new(self.base.as_ref(), self.head.as_ref()))
     }
 
     pub fn documents(&self) -> impl Iterator<Item = &Document<'a>> {
@@ -136,6 +141,7 @@ impl<'a> World<'a> {
             head,
             base,
             is_bystander,
+            diff: OnceLock::new(),
         });
     }
 
@@ -201,7 +207,9 @@ impl<'a> World<'a> {
                 && wanted(rule)
         };
         let plans = program.plans.iter().enumerate();
-        plans.filter(move |(at, (rule, plan))| takes(*at, *rule) && has_sites(plan)).map(|(_, it)| *it)
+        plans
+            .filter(move |(at, (rule, plan))| takes(*at, *rule) && has_sites(plan))
+            .map(|(_, it)| *it)
     }
 
     /// Those of [`World::applying`] whose gates the document passes.

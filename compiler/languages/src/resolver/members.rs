@@ -155,9 +155,8 @@ impl<'a> Resolver<'a> {
         };
         let among = |roots: &[Placed<'a>], is_own: bool| {
             let methods = roots.iter().flat_map(|root| {
-                let by_type = remember(self.files, ("extensions", root.path), || {
-                    extensions(root.node)
-                });
+                let by_type =
+                    remember(self.files, ("extensions", root.path), || extensions(root.node));
                 let ids = by_type.get(&format!("{} {name}", class_name.text())).cloned();
                 ids.into_iter().flatten().map(|id| root.id(id))
             });

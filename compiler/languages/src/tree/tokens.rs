@@ -40,21 +40,22 @@ impl<'t> Node<'t> {
                 && self.spelling().is_empty()
                 || is_stray;
         }
-        is_short && match self.text() {
-            "" | "\n" => true,
-            "," if parent.is(Traits::BLOCK) => true,
-            "," => {
-                self.is_trailing()
-                    && !(parent.is(Traits::TUPLE) && parent.only_code_child().is_some())
+        is_short
+            && match self.text() {
+                "" | "\n" => true,
+                "," if parent.is(Traits::BLOCK) => true,
+                "," => {
+                    self.is_trailing()
+                        && !(parent.is(Traits::TUPLE) && parent.only_code_child().is_some())
+                }
+                ";" => {
+                    self.language().optional_semicolons
+                        && !parent.is(Traits::HEADER)
+                        && self.role().is_empty()
+                }
+                "(" | ")" => parent.has_idle_parentheses(),
+                _ => false,
             }
-            ";" => {
-                self.language().optional_semicolons
-                    && !parent.is(Traits::HEADER)
-                    && self.role().is_empty()
-            }
-            "(" | ")" => parent.has_idle_parentheses(),
-            _ => false,
-        }
     }
 
     fn is_trailing(self) -> bool {
@@ -124,7 +125,8 @@ impl TokenHashes {
 
     /// `respell` may give a token another hash than its spelling's. It must not change between calls.
     pub fn of(&self, top: Node, respell: impl Fn(Node) -> Option<u64>) -> u64 {
-        let known = |node: Node| Some(self.known[node.id as usize].load(Relaxed)).filter(|it| *it != 0);
+        let known =
+            |node: Node| Some(self.known[node.id as usize].load(Relaxed)).filter(|it| *it != 0);
         // The nodes being hashed, each with the hash of its children so far.
         let mut open: SmallVec<[(Node, Option<u64>); 16]> = SmallVec::new();
         let mut node = top;

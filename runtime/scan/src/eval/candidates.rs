@@ -51,10 +51,12 @@ impl<'a> Evaluator<'a> {
         for place in &anchor.places {
             match place {
                 Place::File => spots.push(Spot::File),
-                Place::Line => match plan.and_then(|plan| document.lines_passing(&plan.line_gate)) {
-                    Some(lines) => spots.extend(lines.into_iter().map(Spot::Line)),
-                    None => spots.extend((0..document.line_count()).map(Spot::Line)),
-                },
+                Place::Line => {
+                    match plan.and_then(|plan| document.lines_passing(&plan.line_gate)) {
+                        Some(lines) => spots.extend(lines.into_iter().map(Spot::Line)),
+                        None => spots.extend((0..document.line_count()).map(Spot::Line)),
+                    }
+                }
                 Place::Hunk => spots.extend((0..document.hunks().len() as u32).map(Spot::Hunk)),
                 Place::Lint => spots.extend((0..document.lints.len() as u32).map(Spot::Lint)),
             }

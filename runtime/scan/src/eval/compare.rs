@@ -12,18 +12,23 @@ use crate::site::{Site, Spot};
 
 impl<'a> Evaluator<'a> {
     pub(super) fn test(&mut self, value: &'a Value, test: &'a Test, site: Site<'a>) -> Truth {
-        let is_about_path = matches!(
-            (&value.root, &value.steps[..], test),
-            (Root::Subject, [Step::Path], Test::Matches(_) | Test::Like(_))
-        );
+        // Every site in a file may ask the same about it.
+        let is_about_file = matches!(value.root, Root::Subject)
+            && match test {
+                Test::Matches(_) | Test::Like(_) => {
+                    site.spot == Spot::File || matches!(value.steps[..], [Step::Path])
+                }
+                Test::Compare(_, other) => site.spot == Spot::File && other.root == Root::Subject,
+                _ => false,
+            };
         let key = key(site.document, test);
-        if let Some(known) = is_about_path.then(|| self.path_tests.get(&key)).flatten() {
+        if let Some(known) = is_about_file.then(|| self.file_tests.get(&key)).flatten() {
             return *known;
         }
         let values = self.values(value, site);
         let truth = self.passes(&values, test, site);
-        if is_about_path {
-            self.path_tests.insert(key, truth);
+        if is_about_file {
+            self.file_tests.insert(key, truth);
         }
         truth
     }

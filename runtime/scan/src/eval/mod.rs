@@ -94,7 +94,7 @@ pub struct Evaluator<'a> {
     searches: FxHashMap<Key, search::Memory>,
     queries: FxHashMap<Key, Rc<[NodeId]>>,
     measures: FxHashMap<Key, Rc<[u32]>>,
-    path_tests: FxHashMap<Key, Truth>,
+    file_tests: FxHashMap<Key, Truth>,
     facts: facts::Memory<'a>,
     /// With one, definitions and types in other files are put off.
     trace: Option<trace::Trace>,
@@ -102,7 +102,7 @@ pub struct Evaluator<'a> {
 
 impl<'a> Evaluator<'a> {
     pub fn new(world: &'a World<'a>) -> Self {
-        let (searches, queries, measures, path_tests, facts) = Default::default();
+        let (searches, queries, measures, file_tests, facts) = Default::default();
         Evaluator {
             world,
             variables: Vec::new(),
@@ -110,7 +110,7 @@ impl<'a> Evaluator<'a> {
             searches,
             queries,
             measures,
-            path_tests,
+            file_tests,
             facts,
             trace: None,
         }
@@ -177,9 +177,12 @@ impl<'a> Evaluator<'a> {
                 return any(arms.iter().map(|arm| self.solve(arm, site, next)));
             }
             // The commonest relation of all needs no value built.
-            Predicate::At(Value { root: Root::Subject, steps }, inner) if let [Step::Parent] = steps[..] => {
+            Predicate::At(Value { root: Root::Subject, steps }, inner)
+                if let [Step::Parent] = steps[..] =>
+            {
                 let parent = site.node().and_then(Node::parent);
-                return parent.map_or(Truth::False, |parent| self.solve(inner, site.at(parent), next));
+                return parent
+                    .map_or(Truth::False, |parent| self.solve(inner, site.at(parent), next));
             }
             Predicate::At(value, inner) => {
                 let sites = self.values(value, site).into_iter().flat_map(Val::sites);

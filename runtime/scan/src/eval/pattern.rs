@@ -159,8 +159,7 @@ impl<'a> Evaluator<'a> {
         // If only fixed parts lie before another plain `$$$`, their first fit leaves it the most
         // room, and no other need be tried. That keeps several `$$$` from multiplying.
         let fixed = later.iter().position(|part| matches!(part, Pattern::Many(_)));
-        let is_fixed =
-            |parts: &[Pattern]| !parts.iter().any(Pattern::binds);
+        let is_fixed = |parts: &[Pattern]| !parts.iter().any(Pattern::binds);
         if let Some(end) = fixed.filter(|&end| name.is_none() && is_fixed(&later[..=end])) {
             let mut left = 0;
             let mut fits = |at: usize| {

@@ -19,13 +19,23 @@ use crate::world::World;
 impl Document<'_> {
     /// Until [`set_hunks`] has compared the two sides, the whole file counts as new.
     pub fn hunks(&self) -> &[Range<u32>] {
-        self.notes().hunks.get_or_init(|| between(0, None, Some(self), &Correspondence::default()).1)
+        self.notes().hunks.get_or_init(|| {
+            between(
+                0,
+                &LineDiff::new(None, Some(self)),
+                None,
+                Some(self),
+                &Correspondence::default(),
+            )
+            .1
+        })
     }
 }
 
 pub fn set_hunks(world: &World, correspondence: &Correspondence) {
     world.files.par_iter().enumerate().for_each(|(index, file)| {
-        let (base, head) = between(index, file.base.as_ref(), file.head.as_ref(), correspondence);
+        let (base, head) =
+            between(index, file.diff(), file.base.as_ref(), file.head.as_ref(), correspondence);
         for (document, hunks) in [(&file.base, base), (&file.head, head)] {
             document.iter().for_each(|document| _ = document.notes().hunks.set(hunks.clone()));
         }
@@ -37,11 +47,11 @@ type Hunks = Vec<Range<u32>>;
 /// The hunks of the base and of the head.
 fn between(
     file: usize,
+    LineDiff { runs }: &LineDiff,
     base: Option<&Document>,
     head: Option<&Document>,
     correspondence: &Correspondence,
 ) -> (Hunks, Hunks) {
-    let runs = LineDiff::new(base, head).runs;
     let has_syntax = base.iter().chain(&head).all(|document| document.code().is_some());
     let tokens = |document: Option<&Document>, side| {
         document.map_or(Vec::new(), |document| tokens(document, (file, side), correspondence))
@@ -76,7 +86,7 @@ fn between(
             found.extend(pieces.filter(|piece| is_whole || overlaps(&edits, side, piece)));
             found.extend((found.len() == earlier).then(|| on(run, side).end..on(run, side).end));
         }
-        found.extend(edits.iter().filter(|edit| !meets(&runs, edit)).map(|edit| on(edit, side)));
+        found.extend(edits.iter().filter(|edit| !meets(runs, edit)).map(|edit| on(edit, side)));
         // A deletion at the end of the file has no next line, so it takes the last.
         let last = document.line_count().saturating_sub(1);
         found.iter_mut().filter(|hunk| hunk.start > last).for_each(|hunk| *hunk = last..last);

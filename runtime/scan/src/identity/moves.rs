@@ -33,7 +33,8 @@ pub fn find(world: &World, renamed: &Correspondence) -> FxHashMap<Version, Vec<I
         .files
         .par_iter()
         .enumerate()
-        .flat_map_iter(|(index, _)| definitions(world, index, renamed))
+        .flat_map(|(index, _)| [(index, Side::Base), (index, Side::Head)])
+        .flat_map_iter(|version| definitions(world, version, renamed))
         .collect();
     let (base, head): (Vec<_>, Vec<_>) =
         definitions.iter().partition(|definition| definition.version.1 == Side::Base);
@@ -102,9 +103,9 @@ fn pair<'a>(
     (pairs, base.into_iter().flatten().collect(), rest)
 }
 
-fn definitions(world: &World, file: usize, renamed: &Correspondence) -> Vec<Definition> {
+fn definitions(world: &World, (file, side): Version, renamed: &Correspondence) -> Vec<Definition> {
     let mut found = Vec::new();
-    for document in world.files[file].documents() {
+    if let Some(document) = world.files[file].side(side) {
         let mut keys = Keys::new(world, file, document, renamed);
         for node in document
             .code()

@@ -1,12 +1,10 @@
 //! Pairs each site with at most one counterpart on the other side of the change.
 
-use std::cell::OnceCell;
-
 use noticer_report::Side;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Correspondence, Keys, LineDiff, mix};
+use super::{Correspondence, Keys, mix};
 use crate::site::Spot;
 use crate::world::World;
 
@@ -55,12 +53,10 @@ pub fn unpaired(
     let mut entries: Vec<_> = entries.collect();
     entries.sort_by_key(|entry| entry.identity);
 
-    let diffs: FxHashMap<_, _> = groups.iter().map(|group| (group.file, OnceCell::new())).collect();
     let unchanged_line = |entry: &Entry| {
         let (group, file) = (&groups[entry.group], &world.files[groups[entry.group].file]);
-        let diff = diffs[&group.file]
-            .get_or_init(|| LineDiff::new(file.base.as_ref(), file.head.as_ref()));
-        let line = diff
+        let line = file
+            .diff()
             .at_base(group.side, document(group).site(group.sites[entry.site].1).lines().start)?;
         Some(mix(group.file as u64, line.into()))
     };

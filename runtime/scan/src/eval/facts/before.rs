@@ -8,14 +8,13 @@ use super::signature;
 use crate::document::Document;
 use crate::eval::Evaluator;
 use crate::eval::values::Val;
-use crate::identity::{Correspondence, Keys, LineDiff, on};
+use crate::identity::{Correspondence, Keys, on};
 use crate::site::{Site, Spot};
 
 #[derive(Default)]
 pub struct Memory {
     /// By file, side and kind, the counterpart of each node that has one. `None` if it could be several.
     nodes: FxHashMap<(usize, Side, Kind), FxHashMap<NodeId, Option<NodeId>>>,
-    lines: FxHashMap<usize, LineDiff>,
 }
 
 /// A node, with what may tell it from its namesakes: its tokens, its signature, then nothing.
@@ -39,12 +38,9 @@ impl<'a> Evaluator<'a> {
         if there.content().is_err() && site.spot != Spot::File {
             return Some(Val::Unknown);
         }
-        let diff = || LineDiff::new(file.base.as_ref(), file.head.as_ref());
         let spot = match site.spot {
             Spot::File => Spot::File,
-            Spot::Line(line) => {
-                Spot::Line(memory.lines.entry(index).or_insert_with(diff).across(here.side, line)?)
-            }
+            Spot::Line(line) => Spot::Line(file.diff().across(here.side, line)?),
             Spot::Node(id) => {
                 let kind = here.node(id).kind();
                 let namesakes = |document| {
@@ -58,8 +54,7 @@ impl<'a> Evaluator<'a> {
                 Spot::Node(id)
             }
             _ => {
-                let (lines, runs) =
-                    (site.lines(), &memory.lines.entry(index).or_insert_with(diff).runs);
+                let (lines, runs) = (site.lines(), &file.diff().runs);
                 let run =
                     runs.get(runs.partition_point(|run| on(run, here.side).end < lines.end))?;
                 let replaced = Some(on(run, side)).filter(|replaced| !replaced.is_empty())?;

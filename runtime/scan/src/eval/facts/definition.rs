@@ -30,15 +30,20 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn definition(&mut self, site: Site<'a>) -> Vals<'a> {
         let Some(node) = site.node() else { return Vals::new() };
-        let (project, key) = (self.world.project(site.document.side), (site.document.address(), node.id));
+        let (project, key) =
+            (self.world.project(site.document.side), (site.document.address(), node.id));
         if let Some(known) = self.facts.definitions.get(&key) {
             return known.clone();
         }
-        let found = self.resolve(project, Placed { path: site.document.path, node }, |resolver, placed| {
-            let found = resolver.definitions(placed);
-            let site_of = |found: Option<Placed>| site_of(found?, site, project);
-            found.into_iter().map(|found| site_of(found).map_or(Val::Unknown, Val::Site)).collect()
-        });
+        let found =
+            self.resolve(project, Placed { path: site.document.path, node }, |resolver, placed| {
+                let found = resolver.definitions(placed);
+                let site_of = |found: Option<Placed>| site_of(found?, site, project);
+                found
+                    .into_iter()
+                    .map(|found| site_of(found).map_or(Val::Unknown, Val::Site))
+                    .collect()
+            });
         // A trace has to be told of each question.
         if self.trace.is_none() {
             self.facts.definitions.insert(key, found.clone());

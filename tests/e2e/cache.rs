@@ -1,6 +1,6 @@
-//! The results that one whole-tree scan keeps for the next.
+//! The plans and results that one run keeps for the next.
 
-use crate::support::Sandbox;
+use crate::support::{Output, Sandbox};
 
 const RULES: &str = r#"
 rule no-eval { tier mechanical languages python match `eval($$$)` message "m" }
@@ -51,4 +51,28 @@ fn a_damaged_or_unusable_cache_is_a_miss() {
     assert_eq!(findings(&sandbox), ["no-eval a.py:1"]);
     sandbox.shell("rm -r ../cache; touch ../cache");
     assert_eq!(findings(&sandbox), ["no-eval a.py:1"]);
+}
+
+#[test]
+fn plans_are_kept_but_warnings_come_every_time() {
+    let sandbox = tree();
+    findings(&sandbox);
+    sandbox.shell(
+        "grep -q no-eval ../cache/plans/*/* && sed -i s/no-eval/no-evil/ ../cache/plans/*/*",
+    );
+    assert_eq!(findings(&sandbox), ["no-eval a.py:1"]);
+    let doubtful = r#"rule r { tier mechanical languages javascript match function where not name == "f" message "m" }"#;
+    sandbox.write("../r.rules", doubtful);
+    for _ in 0..2 {
+        let output = sandbox.run(&["--all", "--rules", "../r.rules"]).exits(0);
+        assert!(output.stderr.contains("absent"), "{}", output.stderr);
+    }
+}
+
+#[test]
+fn in_ci_no_plans_are_kept() {
+    let sandbox = tree();
+    let mut command = sandbox.command(env!("CARGO_BIN_EXE_noticer"));
+    Output::of(command.env("CI", "true").args(["run", "--all", "--rules", "../r.rules"])).exits(0);
+    assert_eq!(sandbox.shell("ls ../cache").trim(), "trees");
 }

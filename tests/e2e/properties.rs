@@ -1,4 +1,4 @@
-//! The scan's two shortcuts, the gate and the walk, change nothing on generated programs.
+//! The scan's shortcuts change nothing on generated programs.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
@@ -123,6 +123,14 @@ const TESTS: &[&str] = &[
     "count(`save($$$)`) > 0",
     "parent.text matches /save/",
     "path matches /sample/",
+    "callee in [\"load\", \"db.save\"]",
+    "name like \"ma{in,ni}\"",
+    "body has `load($$$)`",
+    "is (`$F($$$)` where $F in [\"get\", \"save\"])",
+    "inside (file where text matches /todo/)",
+    "has (line where text matches /todo/)",
+    "definition known",
+    "definition is function",
 ];
 
 /// Fills a template's holes in turn. An `@` before a letter is a decorator.
@@ -197,6 +205,33 @@ fn scan(plans: &Plans, files: &BTreeMap<String, String>, use_shortcuts: bool) ->
 fn runner(cases: u32) -> TestRunner {
     let rng_seed = RngSeed::Fixed(1);
     TestRunner::new(Config { cases, rng_seed, failure_persistence: None, ..Config::default() })
+}
+
+/// Every node, as far as a rule can tell them apart.
+pub fn outline(tree: &Tree) -> Vec<impl PartialEq + std::fmt::Debug + use<>> {
+    tree.nodes().map(|node| (node.kind(), node.role(), node.range(), node.inner())).collect()
+}
+
+#[test]
+fn a_version_parses_the_same_from_the_tree_of_another() {
+    let reused = Cell::new(0);
+    let outcome = runner(60).run(&(files(), files(), any::<[bool; 2]>()), |(old, new, has_end)| {
+        for ((path, old), new) in old.iter().zip(new.values()) {
+            let text = |text: &str, has_end| {
+                Arc::new(if has_end { text } else { text.trim_end() }.to_owned())
+            };
+            let (dialect, old) = (dialect_of(path).unwrap(), text(old, has_end[0]));
+            if let (_, Some(tree)) =
+                Tree::parse_versions(dialect, text(new, has_end[1]), old.clone())
+            {
+                prop_assert_eq!(outline(&tree), outline(&Tree::parse(dialect, old, false)));
+                reused.update(|sum| sum + 1);
+            }
+        }
+        Ok(())
+    });
+    outcome.unwrap_or_else(|failure| panic!("{failure}"));
+    assert!(reused.get() > 200, "too few cases bite: {reused:?}");
 }
 
 #[test]

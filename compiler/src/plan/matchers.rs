@@ -165,3 +165,41 @@ impl Query {
             .as_ref()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_regex_is_built_only_for_a_text_that_may_match() {
+        let saved = postcard::to_stdvec(&Regex::new("(?i)api_?key|token").unwrap()).unwrap();
+        for (text, matches, is_built) in [
+            ("other", false, false),
+            ("API_KEY", true, true),
+            ("to\u{212a}en", true, true),
+            ("key api", false, true),
+        ] {
+            let regex: Regex = postcard::from_bytes(&saved).unwrap();
+            assert_eq!(
+                (regex.is_match(text), regex.built.0.get().is_some()),
+                (matches, is_built),
+                "{text}"
+            );
+        }
+    }
+
+    #[test]
+    fn globs_answer_the_same_before_they_are_built() {
+        for (glob, path, matches) in [
+            ("./src/*.{js,ts}", "src/a.ts", true),
+            ("a[bc]d", "x/acd/y", true),
+            (r"a\*", "a*", true),
+            ("!vendor/", "src/a.go", true),
+            ("docs/**", "src/a.md", false),
+        ] {
+            let mut globs = Globs::default();
+            globs.push(glob).unwrap();
+            assert_eq!(globs.matches(path), matches, "{glob}");
+        }
+    }
+}

@@ -87,3 +87,9 @@ pub fn definitions_of<'db>(
 ) -> Vec<ItemText<'db>> {
     all_definitions(db, rulebook).get(word.text(db)).cloned().unwrap_or_default()
 }
+
+/// Each language that a rule is planned for asks for the same.
+#[salsa::tracked]
+pub fn one_line<'db>(db: &'db dyn Database, source: Name<'db>) -> String {
+    noticer_grammar::one_line(source.text(db))
+}

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use noticer_grammar::{Clause, Example, Item, Outline, Span};
 use noticer_languages::language_named;
+use rayon::prelude::*;
 use salsa::Setter;
 
 use crate::Diagnostic;
@@ -117,6 +118,7 @@ impl Compiler {
     fn plan(&self, rulebook: Rulebook, sources: &[Source], with_builtin: bool) -> Compilation {
         let mut compilation = Compilation { rules: Vec::new(), diagnostics: Vec::new() };
         let mut firsts = BTreeMap::new();
+        self.plan_in_parallel(rulebook, with_builtin);
         for (source, file) in sources.iter().zip(rulebook.files(self)) {
             if source.builtin && !with_builtin {
                 continue;
@@ -189,6 +191,18 @@ impl Compiler {
             .rules
             .retain(|compiled| !(compiled.source.builtin && is_replaced(&compiled.rule.id)));
         compilation
+    }
+
+    /// Salsa remembers the plans, for the pass that takes them in order.
+    fn plan_in_parallel(&self, rulebook: Rulebook, with_builtin: bool) {
+        let files = rulebook.files(self).iter().filter(|file| with_builtin || !file.builtin(self));
+        let places = files.flat_map(|&file| (0..items(self, file).len()).map(move |at| (file, at)));
+        Vec::from_iter(places).into_par_iter().for_each_with(self.clone(), |db, (file, at)| {
+            let (_, item) = items(db, file)[at];
+            if let Ok(Item::Rule(_)) = parse(db, item) {
+                link(db, rulebook, item);
+            }
+        });
     }
 
     fn update(&mut self, sources: &[Source]) -> Rulebook {

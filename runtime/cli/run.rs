@@ -77,7 +77,7 @@ pub fn run(workspace: &Workspace, arguments: &args::Run) -> Result<Exit> {
     };
     let mut report = scan(&plans, &change, &options);
     for _ in 0..if arguments.fix { MAX_FIX_ROUNDS } else { 0 } {
-        let applied = fix::apply(workspace, &change, &report.findings)?;
+        let applied = fix::apply(workspace, &change, &report.findings);
         if applied == 0 {
             break;
         }

@@ -14,7 +14,7 @@ pub use mentions::words_in;
 pub use values::{is_value, values_of};
 
 use crate::anchor;
-use crate::db::ItemText;
+use crate::db::{ItemText, Name, one_line};
 use crate::fault::{Fault, Problem};
 use crate::plan::{Anchor, Filter, Join, Needs, Predicate, Root, Target, Test, Value};
 use crate::words::Vocabulary;
@@ -107,7 +107,8 @@ impl<'db> Lowering<'db> {
     }
 
     pub fn source(&self, span: Span) -> String {
-        noticer_grammar::one_line(&self.item.text(self.vocabulary.db)[span.start..span.end])
+        let db = self.vocabulary.db;
+        one_line(db, Name::new(db, &self.item.text(db)[span.start..span.end])).clone()
     }
 
     fn spend(&mut self, cost: usize, needs: Needs) {

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufWriter, Write};
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::printable::is_hazard;
 
@@ -15,6 +15,15 @@ pub fn json(report: &impl Serialize, out: &mut dyn io::Write) -> io::Result<()> 
     serde_json::to_writer_pretty(&mut out, report)?;
     writeln!(out)?;
     out.flush()
+}
+
+/// A list whose items are made one at a time as it is written, since each takes much memory.
+pub(crate) struct Each<I>(pub I);
+
+impl<I: Iterator<Item: Serialize> + Clone> Serialize for Each<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.clone())
+    }
 }
 
 /// Both `##[` and hazards stand only inside strings, which come whole between their escapes.

@@ -6,10 +6,11 @@ use noticer_grammar::Severity;
 use serde_json::{Value, json};
 
 use super::notice::{Notice, Subject, posted};
+use crate::json::Each;
 use crate::{Report, printable};
 
 pub fn gitlab(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    crate::json(&posted(report).iter().map(issue).collect::<Vec<_>>(), out)
+    crate::json(&Each(posted(report).iter().map(issue)), out)
 }
 
 fn issue(notice: &Notice) -> Value {

@@ -3,14 +3,23 @@
 use std::io::{self, Write};
 
 use noticer_grammar::Severity;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::notice::{Notice, Subject, posted};
+use crate::json::Each;
 use crate::{Report, printable};
 
+#[derive(Serialize)]
+struct Results<D> {
+    diagnostics: D,
+    source: Value,
+}
+
 pub fn rdjson(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let diagnostics: Vec<_> = posted(report).iter().map(diagnostic).collect();
-    crate::json(&json!({ "source": { "name": "noticer" }, "diagnostics": diagnostics }), out)
+    let notices = posted(report);
+    let diagnostics = Each(notices.iter().map(diagnostic));
+    crate::json(&Results { diagnostics, source: json!({ "name": "noticer" }) }, out)
 }
 
 fn diagnostic(notice: &Notice) -> Value {

@@ -6,9 +6,11 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::notice::{Notice, Subject, notices, shortened};
+use crate::json::Each;
 use crate::{Finding, Region, Report, Side, markdown, summary};
 
 const SCHEMA: &str =
@@ -20,6 +22,21 @@ const MAX_DESCRIPTION: usize = 1024;
 const ESCAPED_IN_URI: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
+#[derive(Serialize)]
+struct Log<R> {
+    #[serde(rename = "$schema")]
+    schema: &'static str,
+    runs: [Run<R>; 1],
+    version: &'static str,
+}
+
+#[derive(Serialize)]
+struct Run<R> {
+    #[serde(flatten)]
+    about: Value,
+    results: R,
+}
+
 pub fn sarif(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let (mut rules, mut results, mut notifications) = (BTreeMap::new(), Vec::new(), Vec::new());
     for notice in notices(report) {
@@ -27,7 +44,7 @@ pub fn sarif(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             Subject::Finding(_) if results.len() == MAX_RESULTS => {}
             Subject::Finding(finding) => {
                 rules.entry(&finding.rule).or_insert_with(|| rule(finding));
-                results.push(result(&notice, finding));
+                results.push((notice, finding));
             }
             _ => notifications.push(notification(&notice)),
         }
@@ -38,7 +55,7 @@ pub fn sarif(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         .chain(sarif_overflow(report))
         .chain(summary::provenance(&report.rules).map(|it| markdown::text(&it)));
     notifications.extend(remarks.map(|text| json!({ "level": "note", "message": message(&text) })));
-    let run = json!({
+    let about = json!({
         "tool": { "driver": {
             "name": "noticer",
             "version": env!("CARGO_PKG_VERSION"),
@@ -49,9 +66,9 @@ pub fn sarif(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             "executionSuccessful": report.complete,
             "toolExecutionNotifications": notifications,
         }],
-        "results": results,
     });
-    crate::json(&json!({ "$schema": SCHEMA, "version": "2.1.0", "runs": [run] }), out)
+    let results = Each(results.iter().map(|(notice, finding)| result(notice, finding)));
+    crate::json(&Log { schema: SCHEMA, runs: [Run { about, results }], version: "2.1.0" }, out)
 }
 
 /// Says so if GitHub will not show every finding.

@@ -116,6 +116,7 @@ impl<'a> Document<'a> {
             dialect.language.is_code()
                 && base.dialect.is_some_and(|other| other.name == dialect.name)
                 && self.memory.parses_pairs()
+                && !self.is_parsed()
                 && !base.is_parsed()
         });
         let texts = dialect.and_then(|_| self.content().ok().zip(base.content().ok()));

@@ -30,10 +30,13 @@ pub(super) fn build(
         .expect("a parse that nothing cancels yields a tree");
     // Recovery from an error may go another way when it starts from an old tree.
     let other = other.as_ref().filter(|_| !raw.root_node().has_error()).and_then(|other| {
-        let (other_bytes, mut edited) = (readable(other), raw.clone());
-        edits(&bytes, &other_bytes).for_each(|edit| edited.edit(&edit));
+        let other_bytes = readable(other);
+        let (edits, mut edited) = (edits(&bytes, &other_bytes)?, raw.clone());
+        edits.iter().for_each(|edit| edited.edit(edit));
         let raw = parse(&mut parser, &other_bytes, Some(&edited), true);
-        lease.iter().zip([edited]).for_each(|(lease, edited)| lease.discard(edited));
+        if let Some(lease) = &lease {
+            lease.discard(edited);
+        }
         Some((other.clone(), raw?))
     });
     let mut copy = |(text, raw): (Arc<String>, tree_sitter::Tree)| {

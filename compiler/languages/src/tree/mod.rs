@@ -66,7 +66,7 @@ impl Tree {
         build::build(dialect, text, None, for_queries).0
     }
 
-    /// Parses `text`, and for little more another version of it, unless either has an error.
+    /// Parses `text`, and for little more another version of it, if they are alike and have no error.
     pub fn parse_versions(
         dialect: &'static Dialect,
         text: Arc<String>,

@@ -76,11 +76,7 @@ impl<'db> Vocabulary<'db> {
     /// The fault of using `word`, if no language has it.
     pub fn unknown(self, word: &str) -> Option<Fault> {
         let definitions = definitions_of(self.db, self.rulebook, Name::new(self.db, word));
-        if definitions
-            .iter()
-            .filter_map(|item| definition(self.db, *item))
-            .any(|definition| !definition.extends)
-        {
+        if definitions.iter().any(|item| definition(self.db, *item).is_none_or(|it| !it.extends)) {
             return None;
         }
         let words = all_definitions(self.db, self.rulebook).keys().map(String::as_str);
@@ -130,7 +126,10 @@ fn meaning<'db>(
 ) -> Meaning {
     let language = language_named(language.text(db)).expect("only known languages are asked for");
     let vocabulary = Vocabulary { db, rulebook, language };
-    if tangle(db, rulebook, word).is_some() {
+    let is_malformed = |item: &ItemText| definition(db, *item).is_none();
+    if tangle(db, rulebook, word).is_some()
+        || definitions_of(db, rulebook, word).iter().any(is_malformed)
+    {
         return Meaning::Broken;
     }
     let (mut arms, mut summary, mut is_test) = (Vec::new(), Summary::default(), true);

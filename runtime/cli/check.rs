@@ -12,10 +12,11 @@ use miette::{LabeledSpan, MietteDiagnostic, NamedSource};
 use noticer_change::Workspace;
 use noticer_compiler::{CompiledRule, Compiler};
 use noticer_languages::dialect_of;
+use noticer_report::counted;
 use noticer_scan::{Flaw, flaws};
 use rayon::prelude::*;
 
-use crate::output::{self, count};
+use crate::output;
 use crate::rulebook::{FOLDER, Rulebook, shown};
 use crate::settings::require_known;
 use crate::{Exit, args};
@@ -69,13 +70,15 @@ impl Checker<'_> {
             }
         }
         let (failed, unaffected) = self.test(&rules);
-        let examples = count(rules.iter().map(|compiled| compiled.examples.len()).sum(), "example");
+        let examples =
+            counted(rules.iter().map(|compiled| compiled.examples.len()).sum(), "example");
         let mut summary = format!(
             "{} with {examples}: {} passed, {failed} failed",
-            count(rules.len(), "rule"),
+            counted(rules.len(), "rule"),
             rules.len() - failed
         );
-        summary.extend((errors > 0).then(|| format!("; {} in compiling", count(errors, "error"))));
+        summary
+            .extend((errors > 0).then(|| format!("; {} in compiling", counted(errors, "error"))));
         summary.extend((unaffected > 0).then(|| format!("; {unaffected} unaffected")));
         output::print(|out| writeln!(out, "{summary}"))?;
         Ok(if failed + errors > 0 { Exit::Blocked } else { Exit::Passed })

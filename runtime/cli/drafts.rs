@@ -6,8 +6,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use noticer_audit::model::Entry;
+use noticer_report::counted;
 
-use crate::output::{self, count};
+use crate::output;
 
 /// A file that is already there stays as it is, and its entry gets a note if it differs.
 pub fn write(folder: &Path, entries: &mut [Entry]) -> Result<()> {
@@ -29,7 +30,7 @@ pub fn write(folder: &Path, entries: &mut [Entry]) -> Result<()> {
         }
     }
     let kept = if kept > 0 { format!(", and kept {kept} already there") } else { String::new() };
-    let summary = format!("Wrote {} to {}{kept}.", count(written, "draft"), folder.display());
+    let summary = format!("Wrote {} to {}{kept}.", counted(written, "draft"), folder.display());
     output::note(&output::printable_lines(&summary));
     Ok(())
 }

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use anyhow::{Result, anyhow};
 use noticer_change::{Selection, Workspace};
 use noticer_languages::dialect_of;
-use noticer_report::{Highlighter, printable};
+use noticer_report::{Highlighter, counted, printable};
 use noticer_scan::explain::{self, Condition, Truth};
 
 use crate::policy::Policy;
@@ -76,7 +76,7 @@ pub fn at(workspace: &Workspace, arguments: &args::Explain, at: &Location) -> Re
         writeln!(
             text,
             "\nLeft out: {} on this line.",
-            output::count(all.total - MAX_SITES, "more site")
+            counted(all.total - MAX_SITES, "more site")
         )?;
     }
     for gap in &all.gaps {

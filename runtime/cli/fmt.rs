@@ -7,9 +7,9 @@ use miette::{LabeledSpan, MietteDiagnostic, NamedSource, Report};
 use noticer_change::{Edit, Workspace, apply_edits};
 use noticer_compiler::{MAX_RULE_FILE_BYTES, Source};
 use noticer_grammar::SyntaxError;
-use noticer_report::printable;
+use noticer_report::{counted, printable};
 
-use crate::output::{self, count};
+use crate::output;
 use crate::{Exit, rulebook};
 
 #[derive(clap::Args)]
@@ -49,9 +49,9 @@ pub fn fmt(workspace: &Workspace, arguments: &Arguments) -> Result<Exit> {
         }
     }
     if failed > 0 {
-        bail!("{} could not be formatted", count(failed, "file"));
+        bail!("{} could not be formatted", counted(failed, "file"));
     }
-    output::note(&format!("{verb} {changed} of {}.", count(files.len(), "file")));
+    output::note(&format!("{verb} {changed} of {}.", counted(files.len(), "file")));
     Ok(if arguments.check && changed > 0 { Exit::Blocked } else { Exit::Passed })
 }
 

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use noticer_change::{Change, Workspace, decode};
 use noticer_compiler::plan::{Needs, Plans};
 use noticer_grammar::Severity;
-use noticer_report::{Finding, Gap, Remark, Remarks, Report, is_absolute};
+use noticer_report::{Finding, Gap, Remark, Remarks, Report, counted, is_absolute};
 use noticer_scan::FALLBACK_RULE;
 
 use crate::run::{read_input, within};
@@ -49,7 +49,7 @@ pub fn read_files(workspace: &Workspace, change: &Change, files: &[PathBuf]) -> 
             }
         }
         failures.extend(lost.first().map(|path| {
-            format!("it names {} that cannot be found: {path}", output::count(lost.len(), "file"))
+            format!("it names {} that cannot be found: {path}", counted(lost.len(), "file"))
         }));
         let gap = |reason| Gap { path: file.display().to_string(), line: None, reason };
         lints.gaps.extend(failures.into_iter().map(gap));

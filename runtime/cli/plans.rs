@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use noticer_change::Workspace;
 use noticer_compiler::plan::Plans;
+use noticer_report::counted;
 
 use crate::policy::Policy;
 use crate::rulebook::{self, Rulebook};
@@ -20,7 +21,7 @@ pub fn compile(workspace: &Workspace, arguments: &args::Compile) -> Result<Exit>
     output::write_file(&arguments.output, &plans.to_bytes())?;
     output::note(&format!(
         "Compiled {} to {}.",
-        output::count(plans.selected().count(), "rule"),
+        counted(plans.selected().count(), "rule"),
         arguments.output.display()
     ));
     Ok(Exit::Passed)

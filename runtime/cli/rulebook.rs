@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail};
 use noticer_change::{Workspace, decode};
 use noticer_compiler::plan::Plans;
 use noticer_compiler::{Compilation, CompiledRule, Compiler, MAX_RULE_FILE_BYTES, Source};
+use noticer_report::counted;
 use noticer_rulebook::{FILES, File, Role};
 use noticer_scan::CacheFile;
 use walkdir::WalkDir;
@@ -109,7 +110,7 @@ pub fn shown(compilation: Compilation) -> Compilation {
 pub fn sound(compilation: Compilation) -> Result<Vec<CompiledRule>> {
     match compilation.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count() {
         0 => Ok(compilation.rules),
-        errors => bail!("the rulebook has {}", output::count(errors, "error")),
+        errors => bail!("the rulebook has {}", counted(errors, "error")),
     }
 }
 

@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use noticer_change::{Change, Workspace};
 use noticer_compiler::plan::{Plans, Rule};
 use noticer_grammar::Severity;
-use noticer_report::{Gap, Report};
+use noticer_report::{Gap, Report, counted};
 use noticer_scan::Options;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -81,7 +81,7 @@ pub fn run(workspace: &Workspace, arguments: &args::Run) -> Result<Exit> {
         if applied == 0 {
             break;
         }
-        output::note(&format!("Fixed {}.", output::count(applied, "finding")));
+        output::note(&format!("Fixed {}.", counted(applied, "finding")));
         change = read_change()?;
         report = scan(&plans, &change, &options);
     }

@@ -10,13 +10,13 @@ use noticer_change::{Selection, Workspace};
 use noticer_compiler::plan::Plans;
 use noticer_compiler::{Compilation, Compiler, Diagnostic, Source};
 use noticer_languages::dialect_of;
-use noticer_report::{Highlighter, printable};
+use noticer_report::{Highlighter, counted, printable};
 use noticer_rulebook::Role;
 use noticer_scan::Options;
 use serde_json::json;
 
 use crate::explain::{Location, highlighted};
-use crate::output::{self, count};
+use crate::output;
 use crate::rulebook::{self, Rulebook};
 use crate::{Exit, run};
 
@@ -120,7 +120,7 @@ pub fn search(workspace: &Workspace, arguments: &Search) -> Result<Exit> {
         }
         let doubt =
             if unknown > 0 { format!("; unknown at {unknown} more") } else { String::new() };
-        output::note(&format!("It holds at {}{doubt}.", count(report.findings.len(), "site")));
+        output::note(&format!("It holds at {}{doubt}.", counted(report.findings.len(), "site")));
     }
     Ok(if report.complete { Exit::Passed } else { Exit::Incomplete })
 }

@@ -32,6 +32,8 @@ mistakes! {
     misspelt_clause, "syntax": rule("mach call");
     and_mixed_with_or, "mixed-operators": rule("match call where async and empty or logs");
     misspelt_word, "unknown-word": rule("match function where asinc");
+    unfinished_definition_of_a_used_word, "syntax":
+        format!("define risky = call where name ==\n{}", rule("match risky"));
     word_of_another_language, "word-not-in-language":
         format!("define spawn for go = node \"go_statement\"\n{}", rule("match spawn"));
     suffix_for_a_language, "unknown-language": rule("match call").replace("python", "py");

@@ -120,13 +120,27 @@ fn a_panic_in_one_file_is_a_gap_for_that_file() {
 }
 
 #[test]
-fn a_panic_elsewhere_is_an_error() {
+fn a_panic_before_the_scan_is_a_gap_for_that_file() {
     let repo = repo();
     repo.write("../r.rules", r#"rule r { tier mechanical files "*.py" match hunk message "m" }"#);
     repo.noticer(&["compile", "--rules=../r.rules", "-o", "../plans"]).exits(0);
     // Whether any file calls for hunks is asked before the first is scanned.
     damage(&repo, "*.py", b'{');
-    run(&repo, "", RUN).refuses("noticer stopped");
+    let output = run(&repo, "", &format!("{RUN} --format json")).exits(3);
+    assert_eq!(output.json()["gaps"][0]["path"], "a.py");
+}
+
+#[test]
+fn a_panic_in_a_possible_caller_is_a_gap_for_that_file() {
+    let rule = r#"rule r { tier mechanical files "*.py" match call where definition is async message "m" }"#;
+    let repo = Sandbox::repo();
+    repo.write("store.py", "def save(): ...\n")
+        .write("page.py", "from store import save\nsave()\n");
+    repo.write("../r.rules", rule).commit("base").write("store.py", "async def save(): ...\n");
+    repo.noticer(&["compile", "--rules=../r.rules", "-o", "../plans"]).exits(0);
+    damage(&repo, "*.py", b'{');
+    let output = run(&repo, "", &format!("{RUN} --format json")).exits(3);
+    assert_eq!(output.json()["gaps"][0]["path"], "page.py");
 }
 
 #[test]
@@ -148,4 +162,16 @@ fn a_possible_caller_that_cannot_be_read_is_a_gap() {
     sandbox.write("store.py", "async def save(): ...\n");
     let report = sandbox.run(&["--only", "missing-await"]).exits(3).json();
     assert_eq!(report["gaps"][0]["path"], "page.py");
+}
+
+#[test]
+fn a_panic_while_the_sides_are_compared_is_a_gap_for_that_file() {
+    let rule = r#"rule late { tier mechanical languages python match call where definition is (function where name == "marker") message "m" }"#;
+    let repo = repo();
+    repo.write("../r.rules", format!("{RULES}{rule}"));
+    repo.noticer(&["compile", "--rules=../r.rules", "-o", "../plans"]).exits(0);
+    damage(&repo, "definition is", 0xff);
+    let output = run(&repo, "", &format!("{RUN} --format json")).exits(3);
+    assert_eq!(output.sites("findings"), ["no-exit b.go:2"]);
+    assert_eq!(output.json()["gaps"][0]["path"], "a.py");
 }

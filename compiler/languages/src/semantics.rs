@@ -24,6 +24,8 @@ pub struct Semantics {
     /// Given a declared name or an import, and the scopes open there, outermost first: the scope
     /// that it belongs to, if not the nearest.
     pub home: for<'t> fn(Node<'t>, &[Node<'t>]) -> Option<Node<'t>>,
+    /// Whether a node, though it stands in a scope, is evaluated in the one around it.
+    pub is_before_scope: fn(Node, Node) -> bool,
     /// Whether a scope sees nothing of those around it.
     pub is_sealed: fn(Node) -> bool,
     /// Whether a node has members.
@@ -86,6 +88,7 @@ impl Semantics {
         open_objects: false,
         overloads: false,
         home: |_, _| None,
+        is_before_scope: |_, _| false,
         is_sealed: |_| false,
         is_class: |node| node.is(Traits::CLASS),
         refers: |_| true,

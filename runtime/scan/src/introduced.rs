@@ -120,5 +120,5 @@ fn gather(
         }
         (!sites.is_empty()).then_some(Group { file, side, sites })
     };
-    versions.filter_map(group).collect()
+    versions.filter_map(|version| world.files[version.0].attempt(|| group(version))?).collect()
 }

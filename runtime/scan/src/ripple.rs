@@ -3,6 +3,7 @@
 //! They are sought only if something that a rule reads has changed, and then by name.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use aho_corasick::AhoCorasick;
@@ -46,8 +47,12 @@ pub struct Stirred {
 
 /// With them, the untouched files that the stirred rules should scan.
 pub fn bystanders<'s>(world: &World, head: &'s dyn Snapshot) -> (Stirred, Vec<&'s str>) {
-    let waves: BTreeSet<Wave> =
-        world.files.par_iter().with_max_len(1).flat_map_iter(|file| waves(world, file)).collect();
+    let waves: BTreeSet<Wave> = world
+        .files
+        .par_iter()
+        .with_max_len(1)
+        .flat_map_iter(|file| file.attempt(|| waves(world, file)).unwrap_or_default())
+        .collect();
     if waves.is_empty() || world.project(Side::Head).list().is_empty() {
         return Default::default();
     }
@@ -84,7 +89,13 @@ pub fn bystanders<'s>(world: &World, head: &'s dyn Snapshot) -> (Stirred, Vec<&'
             let aliases = if is_named { aliases(document, &names) } else { Vec::new() };
             Some((is_affected.then_some(path), aliases))
         };
-        let (affected, aliases): (Vec<_>, Vec<_>) = paths.par_iter().filter_map(visit).unzip();
+        // After a failure here, the file's own scan either checks it or says that it could not.
+        let attempt = |path: &&'s str| {
+            catch_unwind(AssertUnwindSafe(|| visit(path))).unwrap_or_else(|_| {
+                Some((world.index_of(Side::Head, path).is_none().then_some(*path), Vec::new()))
+            })
+        };
+        let (affected, aliases): (Vec<_>, Vec<_>) = paths.par_iter().filter_map(attempt).unzip();
         found.extend(affected.into_iter().flatten());
         names = aliases.into_iter().flatten().filter(|alias| known.insert(alias.clone())).collect();
         if names.is_empty() {

@@ -2,7 +2,6 @@
 
 use std::cell::OnceCell;
 use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -171,14 +170,8 @@ pub fn align(world: &mut World) {
 
 /// A failure in one file is a gap for that file.
 fn guarded(world: &World, index: usize, scan: impl FnOnce() -> Outcome) -> Outcome {
-    let failed = |_| {
-        Outcome::new(
-            world.files[index].path,
-            Status::Gap,
-            Some("the scan of this file failed".to_owned()),
-        )
-    };
-    catch_unwind(AssertUnwindSafe(scan)).unwrap_or_else(failed)
+    let (file, why) = (&world.files[index], || Some("the scan of this file failed".to_owned()));
+    file.attempt(scan).unwrap_or_else(|| Outcome::new(file.path, Status::Gap, why()))
 }
 
 fn report(plans: &Plans, outcomes: Vec<Outcome>, mut gaps: Vec<Gap>) -> Report {

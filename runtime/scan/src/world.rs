@@ -1,5 +1,8 @@
 //! What every file's scan shares: the plans by language, and both sides of each changed file.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock};
 
 use noticer_change::Change;
@@ -46,6 +49,7 @@ pub struct File<'a> {
     /// The change did not touch it, but altered something that a rule reads from it.
     pub is_bystander: bool,
     diff: OnceLock<LineDiff>,
+    has_failed: AtomicBool,
 }
 
 /// The plans for one language.
@@ -64,6 +68,16 @@ impl<'a> File<'a> {
             Side::Head => self.head.as_ref(),
             Side::Base => self.base.as_ref(),
         }
+    }
+
+    /// Does some work on this file, unless that or earlier work fails. The file is then a gap.
+    pub fn attempt<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        if self.has_failed.load(Relaxed) {
+            return None;
+        }
+        catch_unwind(AssertUnwindSafe(work))
+            .inspect_err(|_| self.has_failed.store(true, Relaxed))
+            .ok()
     }
 
     pub fn diff(&self) -> &LineDiff {
@@ -142,6 +156,7 @@ impl<'a> World<'a> {
             base,
             is_bystander,
             diff: OnceLock::new(),
+            has_failed: AtomicBool::new(false),
         });
     }
 
@@ -167,7 +182,10 @@ impl<'a> World<'a> {
         };
         let is_admitted = |document: &Document| !self.admitted(document, has_need).is_empty();
         self.needs.intersects(needs)
-            && self.files.par_iter().any(|file| file.documents().any(is_admitted))
+            && self
+                .files
+                .par_iter()
+                .any(|file| file.attempt(|| file.documents().any(is_admitted)) == Some(true))
     }
 
     fn program(&self, language: &Language) -> &Program<'a> {

@@ -13,6 +13,7 @@ pub static SEMANTICS: Semantics = Semantics {
     class_body_is_scope: true,
     open_objects: true,
     home,
+    is_before_scope,
     refers: |name| name.parent().is_none_or(|parent| parent.kind_name() != "keyword_pattern"),
     is_signature: |function| decorators(function).any(|name| name == "overload"),
     is_getter: |function| decorators(function).any(|name| name.ends_with("property")),
@@ -31,6 +32,12 @@ pub static SEMANTICS: Semantics = Semantics {
 fn home<'t>(name: Node<'t>, open: &[Node<'t>]) -> Option<Node<'t>> {
     name.parent().filter(|parent| parent.kind_name() == "named_expression")?;
     open.iter().rfind(|scope| !scope.is(Traits::SCOPE)).copied()
+}
+
+/// The second `x` of `[x for x in x]` is the loop's, and the third is not.
+fn is_before_scope(node: Node, scope: Node) -> bool {
+    let first = scope.is(Traits::SCOPE).then(|| scope.child_of_kind("for_in_clause")).flatten();
+    first.and_then(|clause| clause.field("right")).is_some_and(|source| source.contains(node.id))
 }
 
 fn decorators(function: Node<'_>) -> impl Iterator<Item = &str> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Meaning, Miss, Placed, Resolver, Sought, agreed, or_else};
 use crate::semantics::{Export, Modules, Use};
-use crate::{Import, Local, Located, Sort, Traits, remember};
+use crate::{Import, Local, Located, NodeId, Sort, Traits, remember};
 
 /// The module of an import, whatever it takes from it.
 pub(super) fn whole<'a>(file: Placed<'a>, import: &Import) -> Meaning<'a> {
@@ -198,7 +198,9 @@ impl<'a> Resolver<'a> {
         let own = at.node.tree.scopes().declared_in(scope.node.id, name).filter(|binding| {
             binding.sort != Sort::Member && (passes_on || !matches!(binding.sort, Sort::Import(_)))
         });
-        or_else(self.choose(scope, own, usage), || match passes_on {
+        let own =
+            or_else(self.in_later_stars(scope, name, usage), || self.choose(scope, own, usage));
+        or_else(own, || match passes_on {
             true => self.in_stars(scope, name, usage),
             false => Err(Miss::Absent),
         })
@@ -247,6 +249,31 @@ impl<'a> Resolver<'a> {
             }
             _ => first_found(each),
         }
+    }
+
+    /// Where imports are statements that run in turn, a star may replace what was declared above it.
+    pub(super) fn in_later_stars(
+        &self,
+        scope: Placed<'a>,
+        name: &str,
+        usage: Use<'a>,
+    ) -> Sought<'a> {
+        let scopes = scope.node.tree.scopes();
+        let is_later = |(id, star): &(NodeId, &Import)| {
+            let last = scopes.declared_in(*id, name).max_by_key(|binding| binding.name);
+            scope.semantics().modules == Modules::Nested
+                && *id == scope.node.id
+                && last.is_some_and(|last| {
+                    last.name < star.node && !matches!(last.sort, Sort::Import(_))
+                })
+        };
+        let mut each = scopes
+            .stars()
+            .rev()
+            .filter(is_later)
+            .map(|(_, star)| self.in_star(scope, star, name, usage));
+        // A use may run before the star or after it.
+        Err(if each.all(|found| found == Err(Miss::Absent)) { Miss::Absent } else { Miss::Unsure })
     }
 
     fn in_star(&self, file: Placed<'a>, star: &Import, name: &str, usage: Use<'a>) -> Sought<'a> {

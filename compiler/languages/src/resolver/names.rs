@@ -113,7 +113,11 @@ impl<'a> Resolver<'a> {
                     false => Err(Miss::Absent),
                 }
             } else {
-                group.map_or(Err(Miss::Absent), |(_, latest)| self.choose(here, latest, usage))
+                group.map_or(Err(Miss::Absent), |(_, latest)| {
+                    or_else(self.in_later_stars(here, name, usage), || {
+                        self.choose(here, latest, usage)
+                    })
+                })
             };
             let is_last = scope.id == 0 || (semantics.is_sealed)(scope);
             let found = or_else(found, || match is_builtin {

@@ -227,6 +227,7 @@ fn sees_into(at: Node, scope: Node) -> bool {
         })
     };
     scope.contains(at.id)
+        && !(language.semantics.is_before_scope)(at, scope)
         && (!scope.is(Traits::CLASS)
             || language.members_in_scope
             || language.semantics.class_body_is_scope && !in_a_member())

@@ -56,6 +56,10 @@ pub(super) fn build(
         builder.append(raw.root_node(), 0, 0);
         builder.keep(Part { tree: raw, text: None, shift: 0 });
         builder.tree.errors.sort_unstable();
+        // Macros make it grow past its size, and trees are kept by the thousand.
+        if builder.tree.entries.capacity() > builder.tree.entries.len() {
+            builder.tree.entries = builder.tree.entries.clone();
+        }
         builder.tree
     };
     (copy((text.clone(), raw)), other.map(copy))

@@ -95,6 +95,7 @@ pub struct Evaluator<'a> {
     queries: FxHashMap<Key, Rc<[NodeId]>>,
     measures: FxHashMap<Key, Rc<[u32]>>,
     file_tests: FxHashMap<Key, Truth>,
+    keyed_lists: pattern::KeyedLists,
     facts: facts::Memory<'a>,
     /// With one, definitions and types in other files are put off.
     trace: Option<trace::Trace>,
@@ -102,7 +103,7 @@ pub struct Evaluator<'a> {
 
 impl<'a> Evaluator<'a> {
     pub fn new(world: &'a World<'a>) -> Self {
-        let (searches, queries, measures, file_tests, facts) = Default::default();
+        let (searches, queries, measures, file_tests, keyed_lists, facts) = Default::default();
         Evaluator {
             world,
             variables: Vec::new(),
@@ -111,6 +112,7 @@ impl<'a> Evaluator<'a> {
             queries,
             measures,
             file_tests,
+            keyed_lists,
             facts,
             trace: None,
         }

@@ -1,7 +1,8 @@
 //! Matches a code pattern against a node.
 
 use noticer_compiler::plan::Pattern;
-use noticer_languages::{Node, Slot, Traits};
+use noticer_languages::{Node, NodeId, Slot, Traits};
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::names::is_named;
@@ -10,6 +11,10 @@ use super::{Evaluator, Next, Truth, any};
 use crate::site::Site;
 
 type Nodes<'a> = SmallVec<[Node<'a>; 8]>;
+/// By a document's address, a list's first node and its length: the places of each key.
+pub type KeyedLists = FxHashMap<(usize, NodeId, usize), FxHashMap<u64, Vec<usize>>>;
+
+const LONG_LIST: usize = 32;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn pattern(
@@ -81,32 +86,68 @@ impl<'a> Evaluator<'a> {
                 } else {
                     node.parts()
                 };
-                return self.keywords(keywords, parts, file, nodes, next);
+                return self.keywords((keywords, parts), file, &nodes, &[], next);
             }
             _ => false,
         };
         self.then(matches.into(), next)
     }
 
-    /// Finds each keyword anywhere among the nodes, then matches the other parts with the rest.
+    /// Finds each keyword anywhere among the nodes not yet `taken`, then matches the other parts
+    /// with the rest.
     fn keywords(
         &mut self,
-        keywords: &'a [Pattern],
-        parts: &'a [Pattern],
+        (keywords, parts): (&'a [Pattern], &'a [Pattern]),
         file: Site<'a>,
-        nodes: Nodes<'a>,
+        nodes: &[Node<'a>],
+        taken: &[usize],
         next: Next<'_, 'a>,
     ) -> Truth {
         let Some((keyword, others)) = keywords.split_first() else {
-            return self.sequence(parts, file, &nodes, next);
+            if taken.is_empty() {
+                return self.sequence(parts, file, nodes, next);
+            }
+            let rest = (0..nodes.len()).filter(|at| !taken.contains(at)).map(|at| nodes[at]);
+            return self.sequence(parts, file, &Nodes::from_iter(rest), next);
         };
-        any((0..nodes.len()).map(|at| {
+        let keyed = self.with_key(keyword, file, nodes);
+        let all = 0..if keyed.is_some() { 0 } else { nodes.len() };
+        any(all.chain(keyed.into_iter().flatten()).filter(|at| !taken.contains(at)).map(|at| {
             self.part(keyword, file, nodes[at], &mut |this| {
-                let mut rest = nodes.clone();
-                rest.remove(at);
-                this.keywords(others, parts, file, rest, next)
+                this.keywords((others, parts), file, nodes, &[taken, &[at]].concat(), next)
             })
         }))
+    }
+
+    /// In a long list, the places at which a keyword can stand if its key is a bound variable.
+    /// Without it, `{$K: $_, $K: $_, $$$}` would try every pair.
+    fn with_key(&mut self, keyword: &Pattern, file: Site, nodes: &[Node]) -> Option<Vec<usize>> {
+        let Pattern::Node { parts, .. } = keyword else { return None };
+        let (Pattern::One(Some(name)), LONG_LIST..) = (parts.first()?, nodes.len()) else {
+            return None;
+        };
+        let Val::Site(key) = self.variable(name)? else { return None };
+        let key = key.node()?.token_hash();
+        let index = || {
+            let mut places: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            for (at, node) in nodes.iter().enumerate() {
+                let parts = node.unparenthesized().parts();
+                let leading = parts.iter().take_while(|part| is_optional(**part)).count() + 1;
+                for part in parts.iter().take(leading) {
+                    places.entry(part.unparenthesized().token_hash()).or_default().push(at);
+                }
+            }
+            places
+        };
+        let list = (file.document.address(), nodes[0].id, nodes.len());
+        Some(
+            self.keyed_lists
+                .entry(list)
+                .or_insert_with(index)
+                .get(&key)
+                .cloned()
+                .unwrap_or_default(),
+        )
     }
 
     fn sequence(

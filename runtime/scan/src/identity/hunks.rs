@@ -34,8 +34,9 @@ impl Document<'_> {
 
 pub fn set_hunks(world: &World, correspondence: &Correspondence) {
     world.files.par_iter().enumerate().for_each(|(index, file)| {
-        let (base, head) =
-            between(index, file.diff(), file.base.as_ref(), file.head.as_ref(), correspondence);
+        let find =
+            || between(index, file.diff(), file.base.as_ref(), file.head.as_ref(), correspondence);
+        let (base, head) = file.attempt(find).unwrap_or_default();
         for (document, hunks) in [(&file.base, base), (&file.head, head)] {
             document.iter().for_each(|document| _ = document.notes().hunks.set(hunks.clone()));
         }

@@ -38,8 +38,10 @@ pub struct Correspondence {
 impl Correspondence {
     pub fn new(world: &World) -> Correspondence {
         world.files.par_iter().with_max_len(1).for_each(|file| {
-            world.parse_sides(file);
-            file.documents().for_each(|document| _ = document.code());
+            file.attempt(|| {
+                world.parse_sides(file);
+                file.documents().for_each(|document| _ = document.code());
+            });
         });
         let mut correspondence =
             Correspondence { renames: renames::find(world), ..Correspondence::default() };

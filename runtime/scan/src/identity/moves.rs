@@ -34,7 +34,10 @@ pub fn find(world: &World, renamed: &Correspondence) -> FxHashMap<Version, Vec<I
         .par_iter()
         .enumerate()
         .flat_map(|(index, _)| [(index, Side::Base), (index, Side::Head)])
-        .flat_map_iter(|version| definitions(world, version, renamed))
+        .flat_map_iter(|version| {
+            let find = || definitions(world, version, renamed);
+            world.files[version.0].attempt(find).unwrap_or_default()
+        })
         .collect();
     let (base, head): (Vec<_>, Vec<_>) =
         definitions.iter().partition(|definition| definition.version.1 == Side::Base);

@@ -40,7 +40,7 @@ pub fn find(world: &World) -> Renames {
         .files
         .par_iter()
         .enumerate()
-        .filter_map(|(index, file)| Comparison::new(index, file))
+        .filter_map(|(index, file)| file.attempt(|| Comparison::new(index, file))?)
         .collect();
     let doubtful: FxHashSet<&str> =
         comparisons.iter().flat_map(Comparison::doubtful_names).collect();

@@ -206,6 +206,24 @@ impl Pattern {
 }
 
 impl Predicate {
+    /// Visits the variables that it may bind for what comes after it.
+    pub fn bound<'p>(&'p self, visit: &mut dyn FnMut(&'p str)) {
+        match self {
+            Predicate::Bind(name) => visit(name),
+            Predicate::Pattern(pattern) if pattern.binds() => pattern.variables().for_each(visit),
+            Predicate::All(filters) => {
+                filters.iter().filter(|it| it.binds).for_each(|it| it.predicate.bound(visit))
+            }
+            Predicate::Any(arms, _) => arms.iter().for_each(|arm| arm.bound(visit)),
+            Predicate::At(_, inner) => inner.bound(visit),
+            Predicate::Related(_, _, target) if target.binds => target.predicate.bound(visit),
+            Predicate::InChange(targets) => {
+                targets.values().filter(|it| it.binds).for_each(|it| it.predicate.bound(visit))
+            }
+            _ => {}
+        }
+    }
+
     /// The predicates right below this one, those within its values included.
     pub fn parts(&self) -> Vec<&Predicate> {
         match self {

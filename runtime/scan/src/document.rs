@@ -1,6 +1,8 @@
 //! One side of one file. Its text, lines and tree are each worked out when first asked for.
 
 use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use noticer_change::{Content, Snapshot};
@@ -16,8 +18,8 @@ use crate::shapes::Shapes;
 
 /// Columns are counted from the nearest multiple of this, so that a one-line bundle stays linear.
 const COLUMN_STRIDE: usize = 1024;
-/// For an ancestor further up than this, a table is made, so that deep nesting stays linear.
-const MAX_CLIMB: usize = 48;
+/// After so many steps in search of an ancestor a table is made, which keeps the cost linear.
+const MAX_CLIMBED: usize = 512;
 
 pub struct Document<'a> {
     pub path: &'a str,
@@ -40,7 +42,8 @@ pub struct Notes {
     characters: OnceLock<Vec<u32>>,
     first_bad_byte: OnceLock<Option<usize>>,
     comments: OnceLock<Vec<NodeId>>,
-    ancestors: [OnceLock<Vec<NodeId>>; 4],
+    /// Each table with the steps that were taken without it.
+    ancestors: [(OnceLock<Vec<NodeId>>, AtomicUsize); 4],
     /// Ranges of lines, counted from 0. That of a pure deletion is empty.
     pub hunks: OnceLock<Vec<Range<u32>>>,
     /// The ranges of bytes that are masked wherever the text is shown.
@@ -172,8 +175,10 @@ impl<'a> Document<'a> {
             Around::Statement => node.is_statement(),
             Around::Item => is_item(node),
         };
-        let table = &self.notes().ancestors[around as usize];
-        let mut climbed = node.lineage().take(if table.get().is_some() { 0 } else { MAX_CLIMB });
+        let (table, steps) = &self.notes().ancestors[around as usize];
+        let may_step =
+            |_: &Node| table.get().is_none() && steps.fetch_add(1, Relaxed) < MAX_CLIMBED;
+        let mut climbed = node.lineage().take_while(may_step);
         climbed.find(|node| node.id == 0 || is_one(*node)).unwrap_or_else(|| {
             node.tree.node(table.get_or_init(|| node.tree.nearest(is_one))[node.id as usize])
         })

@@ -14,6 +14,9 @@ use noticer_languages::{Kind, NodeId, Slot, Traits, Tree};
 use crate::document::Document;
 use crate::eval::segments;
 
+/// Each takes a search of the file. A name with more lets every node through.
+const MAX_ALIASES: usize = 16;
+
 pub struct Literals {
     /// One bit for each hash.
     runs: Vec<u64>,
@@ -92,8 +95,15 @@ impl Document<'_> {
                 let aliases = self.notes().aliases.get_or_init(|| aliases(tree));
                 let others = aliases.iter().filter(|(original, _)| original == text);
                 let mut offsets = Vec::new();
-                let mut add = |text| self.find(text, *ignore_case, |found| offsets.extend(found));
-                match others.map(|(_, alias)| alias).chain([text]).try_for_each(|text| add(text)) {
+                // A search passes over an occurrence that overlaps the last, whose end then lies in it.
+                let mut add = |(tried, text): (usize, &String)| {
+                    let ends = |found: &mut dyn Iterator<Item = usize>| {
+                        offsets.extend(found.map(|start| start + text.len() - 1));
+                    };
+                    (tried < MAX_ALIASES).then(|| self.find(text, *ignore_case, ends))?
+                };
+                let spellings = others.map(|(_, alias)| alias).chain([text]);
+                match spellings.enumerate().try_for_each(&mut add) {
                     Some(()) => Hits::at(offsets),
                     None => Hits::All(Vec::new()),
                 }
@@ -137,7 +147,7 @@ impl Document<'_> {
     }
 }
 
-/// A gate with each literal replaced by where it stands.
+/// A gate with each literal replaced by where it ends.
 enum Hits {
     /// Sorted.
     At(Vec<usize>),
@@ -166,7 +176,13 @@ impl Hits {
 /// Each name that the file imports under another, and that other.
 fn aliases(tree: &Tree) -> Vec<(String, String)> {
     let aliased = |(local, whole): (String, String)| {
-        Some((segments(&whole).next_back().filter(|last| *last != local)?.to_owned(), local))
+        Some((
+            segments(&whole)
+                .next_back()
+                .filter(|last| *last != local && !local.is_empty())?
+                .to_owned(),
+            local,
+        ))
     };
     tree.imported_names().into_iter().filter_map(aliased).collect()
 }

@@ -47,8 +47,8 @@ impl<'a> Settler<'a> {
             Ok((truth, rendered)) => return Some(Settled::Here(truth, rendered)),
             Err(trace) => trace,
         };
-        let old = self.untouched(site).filter(|_| !self.evaluator.is_stirred())?;
-        (self.evaluator.run_here(plan, old).err() == Some(trace))
+        let old = self.untouched(site).filter(|_| self.evaluator.can_compare())?;
+        (self.evaluator.run_here(plan, old).err() == Some(trace) && self.evaluator.can_compare())
             .then_some(Settled::LikeBase(old.spot))
     }
 

@@ -7,6 +7,8 @@ use tree_sitter::{InputEdit, Point};
 
 /// Replacing this much is cheap, even if it is all of the text.
 const SMALL_BYTES: usize = 4096;
+/// In a deep or wide tree, one edit may cost as much as a walk of it.
+const MAX_EDITS: usize = 128;
 
 /// Runs of whole lines, each placed in the text as those before it have left it. There are none if
 /// too little stays for the old tree to be of use.
@@ -37,7 +39,7 @@ pub(super) fn edits(old: &[u8], new: &[u8]) -> Option<Vec<InputEdit>> {
     };
     let edits = Vec::from_iter(Diff::compute(Algorithm::Myers, &input).hunks().map(edit));
     let replaced: usize = edits.iter().map(|edit| edit.old_end_byte - edit.start_byte).sum();
-    (replaced <= SMALL_BYTES.max(old.len() / 2)).then_some(edits)
+    (edits.len() <= MAX_EDITS && replaced <= SMALL_BYTES.max(old.len() / 2)).then_some(edits)
 }
 
 fn line_starts(text: &[u8]) -> Vec<usize> {

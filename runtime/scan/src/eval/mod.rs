@@ -132,12 +132,6 @@ impl<'a> Evaluator<'a> {
         (truth, rendered)
     }
 
-    pub fn rules_out(&mut self, plan: &'a Plan, site: Site<'a>) -> bool {
-        let truth = self.all(&plan.filters, site, &mut |_| Truth::True);
-        self.take_consulted(site, Truth::False);
-        truth == Truth::False
-    }
-
     fn render(
         &mut self,
         pieces: &'a [Piece],
@@ -190,7 +184,7 @@ impl<'a> Evaluator<'a> {
                 let sites = self.values(value, site).into_iter().flat_map(Val::sites);
                 return any(sites.map(|site| match site {
                     Some(site) => self.solve(inner, site, next),
-                    None => self.then(Truth::Unknown, next),
+                    None => self.at_unknown(inner, next),
                 }));
             }
             Predicate::Related(relation, reach, target) if target.binds => {
@@ -202,6 +196,22 @@ impl<'a> Evaluator<'a> {
             Predicate::InChange(targets) => return self.in_change(targets, next),
         };
         self.then(truth, next)
+    }
+
+    /// What a predicate would have bound at a site that is unknown is unknown too.
+    fn at_unknown(&mut self, predicate: &'a Predicate, next: Next<'_, 'a>) -> Truth {
+        let outside = self.variables.len();
+        predicate.bound(&mut |name| {
+            if self.variable(name).is_none() {
+                self.variables.push((name, Val::Unknown));
+            }
+        });
+        let truth = match self.variables.len() > outside && self.give_up() {
+            true => Truth::Unknown,
+            false => self.then(Truth::Unknown, next),
+        };
+        self.variables.truncate(outside);
+        truth
     }
 
     fn then(&mut self, truth: Truth, next: Next<'_, 'a>) -> Truth {

@@ -12,6 +12,7 @@ use noticer_languages::{Node, NodeId, Traits};
 use rustc_hash::FxHashMap;
 
 use super::probe::has_variables;
+use super::values::Val;
 use super::{Evaluator, Truth, key};
 use crate::document::{Around, Document};
 use crate::site::{Site, Spot};
@@ -89,11 +90,10 @@ impl<'a> Evaluator<'a> {
         visit: Visit<'_, 'a>,
     ) -> bool {
         let ids = stretch.ids();
-        if let Some(index) = self.index(document, &stretch, target) {
-            let mut entries = self
-                .groups(document, &stretch, target)
-                .into_iter()
-                .flat_map(|group| index.within(group, &ids));
+        if let Some(index) = self.index(document, &stretch, target)
+            && let Some(groups) = self.groups(document, &stretch, target)
+        {
+            let mut entries = groups.into_iter().flat_map(|group| index.within(group, &ids));
             return entries.any(|&(_, id)| visit(self, document.site(stretch.spot(id))));
         }
         let (mut id, mut steps, mut stopped) = (ids.start, 0, false);
@@ -235,28 +235,30 @@ impl<'a> Evaluator<'a> {
         keys
     }
 
-    /// The groups of the index that can hold a match, given the outer variables.
+    /// The groups of the index that can hold a match, unless an outer variable is unknown.
     fn groups(
         &mut self,
         document: &'a Document<'a>,
         stretch: &Stretch,
         target: &'a Target,
-    ) -> Vec<u64> {
+    ) -> Option<Vec<u64>> {
+        let known = |value: &Val| (!matches!(value, Val::Unknown)).then_some(());
         let mut keys = vec![0];
         match &target.join {
             None => {}
-            Some(Join::Equal(_, given)) => keys.extend(
-                self.values(given, document.site(Spot::File))
-                    .iter()
-                    .flat_map(|value| value.word_keys()),
-            ),
+            Some(Join::Equal(_, given)) => {
+                for value in self.values(given, document.site(Spot::File)) {
+                    keys.extend(known(&value).map(|()| value.word_keys())?);
+                }
+            }
             Some(Join::Repeats(_, name)) => {
-                keys.extend(self.variable(name).cloned().map(|value| self.token_key(&value)))
+                let value = self.variable(name)?.clone();
+                keys.push(known(&value).map(|()| self.token_key(&value))?);
             }
         }
         keys.sort_unstable();
         keys.dedup();
-        keys.into_iter().map(|key| key ^ stretch.group()).collect()
+        Some(keys.into_iter().map(|key| key ^ stretch.group()).collect())
     }
 }
 

@@ -24,6 +24,8 @@ pub struct Trace {
     is_stirred: Cell<bool>,
     /// Whether even this file's own definitions and types are put off.
     pub is_hasty: bool,
+    /// Whether putting a fact off may have turned an answer, rather than left it unknown.
+    is_lost: Cell<bool>,
     /// How often another file was wanted.
     pub wants: Cell<u32>,
     /// Only what took no other file.
@@ -85,8 +87,25 @@ impl<'a> Evaluator<'a> {
         Evaluator { trace: Some(trace), ..Evaluator::new(world) }
     }
 
-    pub fn is_stirred(&self) -> bool {
-        self.trace.as_ref().is_some_and(|trace| trace.is_stirred.get())
+    /// Whether equal traces still mean equal answers.
+    pub fn can_compare(&self) -> bool {
+        !self.is_lost() && self.trace.as_ref().is_some_and(|trace| !trace.is_stirred.get())
+    }
+
+    fn is_lost(&self) -> bool {
+        self.trace.as_ref().is_some_and(|trace| trace.is_lost.get())
+    }
+
+    /// If facts are put off, no answer is final from now on. Says whether they are.
+    pub(super) fn give_up(&self) -> bool {
+        self.trace.as_ref().inspect(|trace| trace.is_lost.set(true)).is_some()
+    }
+
+    pub fn rules_out(&mut self, plan: &'a Plan, site: Site<'a>) -> bool {
+        let fails =
+            !self.is_lost() && self.all(&plan.filters, site, &mut |_| Truth::True) == Truth::False;
+        self.take_consulted(site, Truth::False);
+        fails && !self.is_lost()
     }
 
     /// The answer if this file settles it, or else the trace.
@@ -99,6 +118,7 @@ impl<'a> Evaluator<'a> {
         let (hash, wants) = trace(self);
         // An unknown may be remembered from an earlier site, and a message may show what was put off.
         match truth {
+            _ if self.is_lost() => Err(hash),
             Truth::False => Ok((truth, rendered)),
             Truth::True if wants == wants_before => Ok((truth, rendered)),
             Truth::Unknown if wants == 0 => Ok((truth, rendered)),

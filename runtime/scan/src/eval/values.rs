@@ -205,6 +205,15 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// A measure leaves out what is unknown.
+    fn counts(&mut self, word: &'a Target, file: Site<'a>, node: Node<'a>) -> bool {
+        let truth = is_candidate(word, node).then(|| self.holds(&word.predicate, file.at(node)));
+        if truth == Some(Truth::Unknown) {
+            self.give_up();
+        }
+        truth == Some(Truth::True)
+    }
+
     /// A function's parameters, or a call's arguments.
     fn arity(&mut self, parameter: &'a Target, site: Site<'a>, node: Node<'a>) -> Option<usize> {
         if let Some(arguments) = node.child_in(Slot::ARGUMENTS) {
@@ -221,8 +230,7 @@ impl<'a> Evaluator<'a> {
         let (end, mut count) = (node.body().map_or(node.inner().end, |body| body.id), 0);
         while id < end {
             let inner = node.tree.node(id);
-            let is_one = is_candidate(parameter, inner)
-                && self.holds(&parameter.predicate, site.at(inner)) == Truth::True;
+            let is_one = self.counts(parameter, site, inner);
             count += usize::from(is_one);
             id = if is_one || inner.is(Traits::FUNCTION) { inner.inner().end } else { id + 1 };
         }
@@ -244,10 +252,7 @@ impl<'a> Evaluator<'a> {
         if !self.measures.contains_key(&key) {
             let mut totals = vec![0; node.tree.nodes().len()];
             for node in node.tree.nodes().rev() {
-                totals[node.id as usize] += u32::from(
-                    is_candidate(word, node)
-                        && self.holds(&word.predicate, site.at(node)) == Truth::True,
-                );
+                totals[node.id as usize] += u32::from(self.counts(word, site, node));
                 if let Some(parent) = node.parent().filter(|_| !node.is(Traits::FUNCTION)) {
                     totals[parent.id as usize] =
                         combine(totals[parent.id as usize], totals[node.id as usize]);

@@ -49,7 +49,8 @@ const MAX_GATED: usize = 200;
 
 impl Regex {
     pub(crate) fn new(source: &str) -> Result<Regex, String> {
-        let (built, gate) = (Built(Arc::new(build(source)?.into())), Gate::of_regex(source).into());
+        let (built, gate) =
+            (Built(Arc::new(build(source)?.into())), Gate::of_regex(source, &Gate::literal).into());
         Ok(Regex { source: source.to_owned(), gate, built, gated: Built::default() })
     }
 

@@ -3,11 +3,12 @@
 //! A literal is taken only where it must stand in this very file. When in doubt the gate is open,
 //! which costs a parse; a wrong literal would lose a match for good.
 
+mod formula;
+mod regex;
+
 use noticer_grammar::{Operator, Relation};
 use noticer_languages::{Kind, Traits};
-use regex_syntax::hir::{Class, Hir, HirKind};
 
-use crate::anchor::sorted;
 use crate::plan::{
     Anchor, Fact, Gate, Globs, Pattern, Place, Predicate, Root, Step, Target, Test, Value,
 };
@@ -92,17 +93,15 @@ impl<'a> Gates<'a, '_> {
 
     /// Where the text that a node must hold differs from what its file must.
     fn within(&mut self, predicate: &'a Predicate) -> Option<Gate> {
-        use Step::*;
+        use Step::{Body, Callee, Contents, Field, Name, Text, Title};
         let stays = |step: &Step| matches!(step, Text | Contents | Name | Title | Body | Field(_));
-        let is_inner = |value: &crate::plan::Value| {
-            value.root == Root::Subject && value.steps.iter().all(stays)
-        };
+        let is_inner = |value: &Value| value.root == Root::Subject && value.steps.iter().all(stays);
         // Imports supply all but the last segment of a name.
         let last = |segment: Option<&str>| {
             let is_word = |it: &&str| it.chars().all(|c| c.is_alphanumeric() || c == '_');
             segment.filter(is_word).map_or(Gate::Open, |word| Gate::literal(word, false))
         };
-        let callee = |option: &crate::plan::Value| match &option.root {
+        let callee = |option: &Value| match &option.root {
             Root::Text(name) => last(name.rsplit(['.', ':', '/']).next()),
             _ => Gate::Open,
         };
@@ -186,8 +185,7 @@ impl<'a> Gates<'a, '_> {
             _ if may_name_file => Gate::Open,
             Test::Compare(Operator::Equal, other) => equal(other),
             Test::In(options) => Gate::any(options.iter().map(equal)),
-            Test::Matches(regex) => regex_syntax::parse(&regex.source)
-                .map_or(Gate::Open, |hir| required(&hir, &literal)),
+            Test::Matches(regex) => Gate::of_regex(&regex.source, &literal),
             Test::Like(globs) if subject == Subject::OwnNode => {
                 Gate::any(globs.sources.iter().map(|glob| {
                     let pieces = Globs::pieces(glob).filter(|_| !glob.starts_with('!'));
@@ -242,114 +240,4 @@ impl<'a> Gates<'a, '_> {
 /// Whether the step puts a name together from segments of this file.
 fn is_composed(step: &Step) -> bool {
     matches!(step, Step::Callee | Step::Key | Step::Fact(Fact::Module | Fact::Imported))
-}
-
-/// The text that every match of a regex contains.
-fn required(hir: &Hir, literal: &dyn Fn(&str, bool) -> Gate) -> Gate {
-    match hir.kind() {
-        HirKind::Capture(capture) => required(&capture.sub, literal),
-        HirKind::Repetition(repetition) if repetition.min > 0 => required(&repetition.sub, literal),
-        HirKind::Alternation(arms) => Gate::any(arms.iter().map(|arm| required(arm, literal))),
-        HirKind::Concat(parts) => {
-            let runs = parts.chunk_by(|a, b| fixed_text(a).is_some() && fixed_text(b).is_some());
-            Gate::all(runs.map(
-                |run| match run.iter().map(fixed_text).collect::<Option<Vec<_>>>() {
-                    Some(pieces) => {
-                        let ignore_case = pieces.iter().any(|(_, ignore_case)| *ignore_case);
-                        literal(
-                            &pieces.into_iter().map(|(text, _)| text).collect::<String>(),
-                            ignore_case,
-                        )
-                    }
-                    None => required(&run[0], literal),
-                },
-            ))
-        }
-        _ => fixed_text(hir).map_or(Gate::Open, |(text, ignore_case)| literal(&text, ignore_case)),
-    }
-}
-
-/// A literal, or one ASCII letter in either case.
-fn fixed_text(hir: &Hir) -> Option<(String, bool)> {
-    match hir.kind() {
-        HirKind::Literal(literal) => Some((String::from_utf8(literal.0.to_vec()).ok()?, false)),
-        HirKind::Class(class) => {
-            let class = match class {
-                Class::Unicode(class) => class.clone(),
-                Class::Bytes(class) => class.to_unicode_class()?,
-            };
-            let letter = class.ranges().first()?.start().to_ascii_lowercase();
-            let is_twin = |c: char| {
-                c.to_ascii_lowercase() == letter || Gate::FOLDED_TWINS.contains(&(c, letter))
-            };
-            class
-                .iter()
-                .all(|range| range.start() == range.end() && is_twin(range.start()))
-                .then(|| (letter.to_string(), true))
-        }
-        _ => None,
-    }
-}
-
-impl Gate {
-    /// The two letters outside ASCII that equal one inside it when case is ignored. A file that
-    /// has one passes every literal that ignores case.
-    pub const FOLDED_TWINS: [(char, char); 2] = [('\u{17F}', 's'), ('\u{212A}', 'k')];
-
-    /// Nothing passes it.
-    pub(crate) const SHUT: Gate = Gate::Any(Vec::new());
-
-    pub(crate) fn of_regex(source: &str) -> Gate {
-        regex_syntax::parse(source).map_or(Gate::Open, |hir| required(&hir, &Gate::literal))
-    }
-
-    /// For a short text.
-    pub(crate) fn may_pass(&self, text: &str) -> bool {
-        match self {
-            Gate::Open => true,
-            Gate::Literal { text: literal, ignore_case: false } => text.contains(literal),
-            Gate::Literal { text: literal, .. } => {
-                !text.is_ascii()
-                    || text.to_ascii_lowercase().contains(&literal.to_ascii_lowercase())
-            }
-            Gate::All(gates) => gates.iter().all(|gate| gate.may_pass(text)),
-            Gate::Any(gates) => gates.iter().any(|gate| gate.may_pass(text)),
-        }
-    }
-
-    fn literal(text: &str, ignore_case: bool) -> Gate {
-        // Single characters are in nearly every file.
-        if text.trim().len() < 2 {
-            Gate::Open
-        } else {
-            Gate::Literal { text: text.to_owned(), ignore_case }
-        }
-    }
-
-    pub(crate) fn all(gates: impl Iterator<Item = Gate>) -> Gate {
-        let flat = gates.flat_map(|gate| match gate {
-            Gate::Open => Vec::new(),
-            Gate::All(inner) => inner,
-            other => vec![other],
-        });
-        let mut gates = sorted(flat.collect());
-        match gates.len() {
-            _ if gates.contains(&Gate::SHUT) => Gate::SHUT,
-            2.. => Gate::All(gates),
-            _ => gates.pop().unwrap_or(Gate::Open),
-        }
-    }
-
-    pub(crate) fn any(gates: impl Iterator<Item = Gate>) -> Gate {
-        let mut gates = sorted(
-            gates
-                .flat_map(|gate| if let Gate::Any(inner) = gate { inner } else { vec![gate] })
-                .collect(),
-        );
-        if gates.len() != 1 && !gates.contains(&Gate::Open) {
-            Gate::Any(gates)
-        } else {
-            gates.drain(..).next().unwrap_or(Gate::Open)
-        }
-    }
 }

@@ -111,7 +111,7 @@ fn watching_retests_what_an_edit_affects() {
     save("rules/words.rules", "define risky = `g()`");
     says("1 passed, 1 failed; 1 unaffected");
     save("rules/words.rules", "define risky = (");
-    says("2 errors in compiling; 1 unaffected");
+    says("1 error in compiling; 1 unaffected");
     save("rules/words.rules", "define risky = `f()`");
     says("2 passed, 0 failed; 1 unaffected");
     save("rules/c.rules", &rule("c", "`c()`", "c()", "h()"));

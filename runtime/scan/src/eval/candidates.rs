@@ -1,6 +1,6 @@
 //! The sites at which a plan is worth running.
 
-use noticer_compiler::plan::{Anchor, Place, Plan, Predicate};
+use noticer_compiler::plan::{Anchor, Filter, Place, Plan, Predicate};
 use noticer_grammar::{Reach, Relation};
 
 use super::{Evaluator, Truth};
@@ -15,15 +15,26 @@ impl<'a> Evaluator<'a> {
 
     /// Those of [`Evaluator::sites`] that hold the text that the plan needs.
     pub fn candidates(&mut self, plan: &'a Plan, document: &'a Document<'a>) -> Vec<Spot> {
-        let mut of_file = plan.filters.iter().map(|filter| &filter.predicate);
         let has_only_nodes = self.world.use_shortcuts && plan.anchor.places.is_empty();
-        let fails = |it: &'a Predicate| {
-            is_about_file(it) && self.holds(it, document.site(Spot::Line(0))) == Truth::False
-        };
-        if has_only_nodes && of_file.any(fails) {
+        if has_only_nodes && self.fail_throughout(&plan.filters, document) {
             return Vec::new();
         }
         self.sifted(&plan.anchor, self.world.use_shortcuts.then_some(plan), document)
+    }
+
+    /// Whether one of these is about the file, and fails.
+    fn fail_throughout(&mut self, filters: &'a [Filter], document: &'a Document<'a>) -> bool {
+        filters.iter().any(|filter| {
+            let meaning = |word| self.world.word(document.language(), word);
+            let part = &filter.predicate;
+            match if let Predicate::Word(word) = part { meaning(word) } else { Some(part) } {
+                Some(Predicate::All(filters)) => self.fail_throughout(filters, document),
+                Some(part) if is_about_file(part) => {
+                    self.holds(part, document.site(Spot::Line(0))) == Truth::False
+                }
+                _ => false,
+            }
+        })
     }
 
     fn sifted(

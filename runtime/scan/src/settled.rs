@@ -59,7 +59,6 @@ impl<'a> Settler<'a> {
         let line = diff.across(Side::Head, lines.start).filter(|_| !diff.touches(&lines))?;
         let start =
             base.bytes_of(line..line + 1).start + node.range().start - head.bytes_of(lines).start;
-        base.share_tree(head);
         let range = start..start + node.range().len();
         let around = base.tree()?.covering(range.clone()).lineage();
         let old =

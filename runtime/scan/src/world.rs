@@ -162,9 +162,19 @@ impl<'a> World<'a> {
 
     /// Called before either side's tree is wanted, it spares most of the base's parse.
     pub fn parse_sides(&self, file: &File) {
-        if let (Some(head), Some(base), true) = (&file.head, &file.base, self.use_shortcuts) {
-            head.parse_with(base);
+        let (Some(head), Some(base), true) = (&file.head, &file.base, self.use_shortcuts) else {
+            return;
+        };
+        if file.is_bystander {
+            // The search for such files may have parsed it.
+            self.shelves[Side::Head as usize]
+                .document(head.path)
+                .inspect(|known| head.share_tree(known));
         }
+        if head.text() == base.text() && head.code().is_some() {
+            base.share_tree(head);
+        }
+        head.parse_with(base);
     }
 
     pub fn index_of(&self, side: Side, path: &str) -> Option<usize> {

@@ -235,6 +235,9 @@ impl<'a> Resolver<'a> {
     /// What the star imports of one scope supply.
     pub(super) fn in_stars(&self, scope: Placed<'a>, name: &str, usage: Use<'a>) -> Sought<'a> {
         let stars = scope.node.tree.scopes().stars().filter(|(id, _)| *id == scope.node.id);
+        if stars.clone().next().is_none() {
+            return Err(Miss::Absent);
+        }
         let mut each = stars.rev().map(|(_, star)| self.in_star(scope, star, name, usage));
         match scope.semantics().modules {
             Modules::Nested => {

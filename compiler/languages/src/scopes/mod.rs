@@ -101,7 +101,7 @@ impl Scopes {
     }
 
     /// Each star import, after the scope that it fills.
-    pub(crate) fn stars(&self) -> impl DoubleEndedIterator<Item = (NodeId, &Import)> {
+    pub(crate) fn stars(&self) -> impl DoubleEndedIterator<Item = (NodeId, &Import)> + Clone {
         self.stars.iter().map(|&(scope, index)| (scope, &self.imports[index as usize]))
     }
 

@@ -27,12 +27,28 @@ pub struct Trace {
     /// Whether putting a fact off may have turned an answer, rather than left it unknown.
     is_lost: Cell<bool>,
     /// How often another file was wanted.
-    pub wants: Cell<u32>,
+    pub wants: Cell<u64>,
     /// Only what took no other file.
     remembered: RefCell<FxHashMap<u128, Remembered>>,
 }
 
+/// What one question adds to a trace: a hash, and how often it wants another file.
+#[derive(Clone, Copy, Default)]
+pub struct Asked(u64, u64);
+
 impl Trace {
+    /// Keeps what a question adds apart, so that an answer that is remembered can add it again.
+    pub fn aside<T>(&self, ask: impl FnOnce() -> T) -> (T, Asked) {
+        let (hash, wants) = (self.hash.take(), self.wants.get());
+        let answer = ask();
+        (answer, Asked(self.hash.replace(hash), self.wants.replace(wants) - wants))
+    }
+
+    pub fn ask_again(&self, Asked(hash, wants): Asked) {
+        self.add(&hash.to_le_bytes());
+        self.wants.update(|sum| sum + wants);
+    }
+
     pub fn add(&self, bytes: &[u8]) {
         if !self.is_hasty {
             self.hash.set(xxh3_64_with_seed(bytes, self.hash.get()));

@@ -4,6 +4,7 @@ use noticer_languages::{Node, Origin, Placed, Resolver, Slot, Traits, origin};
 use smallvec::smallvec;
 
 use crate::eval::Evaluator;
+use crate::eval::trace::Asked;
 use crate::eval::values::{Val, Vals};
 use crate::project::Project;
 use crate::site::{Site, Spot};
@@ -30,12 +31,8 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn definition(&mut self, site: Site<'a>) -> Vals<'a> {
         let Some(node) = site.node() else { return Vals::new() };
-        let (project, key) =
-            (self.world.project(site.document.side), (site.document.address(), node.id));
-        if let Some(known) = self.facts.definitions.get(&key) {
-            return known.clone();
-        }
-        let found =
+        let project = self.world.project(site.document.side);
+        let find = || {
             self.resolve(project, Placed { path: site.document.path, node }, |resolver, placed| {
                 let found = resolver.definitions(placed);
                 let site_of = |found: Option<Placed>| site_of(found?, site, project);
@@ -43,11 +40,17 @@ impl<'a> Evaluator<'a> {
                     .into_iter()
                     .map(|found| site_of(found).map_or(Val::Unknown, Val::Site))
                     .collect()
-            });
-        // A trace has to be told of each question.
-        if self.trace.is_none() {
-            self.facts.definitions.insert(key, found.clone());
-        }
+            })
+        };
+        let key = (site.document.address(), node.id);
+        let (found, asked) = match (self.facts.definitions.get(&key), &self.trace) {
+            (Some(known), _) => known.clone(),
+            (None, Some(trace)) if trace.is_hasty => return find(),
+            (None, Some(trace)) => trace.aside(find),
+            (None, None) => (find(), Asked::default()),
+        };
+        self.trace.iter().for_each(|trace| trace.ask_again(asked));
+        self.facts.definitions.entry(key).or_insert_with(|| (found.clone(), asked));
         found
     }
 

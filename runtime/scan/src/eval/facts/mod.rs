@@ -12,6 +12,7 @@ use noticer_languages::NodeId;
 use noticer_report::Side;
 use rustc_hash::FxHashMap;
 
+use super::trace::Asked;
 use super::values::{Val, Vals};
 use super::{Evaluator, Truth};
 use crate::site::{Site, Spot};
@@ -26,7 +27,7 @@ pub struct Memory<'a> {
     consulted: Vec<(Fact, Site<'a>, Site<'a>)>,
     before: before::Memory,
     /// By a document's address and a node.
-    definitions: FxHashMap<(usize, NodeId), Vals<'a>>,
+    definitions: FxHashMap<(usize, NodeId), (Vals<'a>, Asked)>,
 }
 
 impl<'a> Evaluator<'a> {

@@ -56,7 +56,8 @@ fn a_damaged_or_unusable_cache_is_a_miss() {
 #[test]
 fn plans_are_kept_but_warnings_come_every_time() {
     let sandbox = tree();
-    findings(&sandbox);
+    let inode_after_a_run = || (findings(&sandbox), sandbox.shell("ls -i ../cache/plans/*/*"));
+    assert_eq!(inode_after_a_run(), inode_after_a_run(), "the plans were written again");
     sandbox.shell(
         "grep -q no-eval ../cache/plans/*/* && sed -i s/no-eval/no-evil/ ../cache/plans/*/*",
     );

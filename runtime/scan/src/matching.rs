@@ -13,6 +13,11 @@ use crate::settled::{Settled, Settler};
 use crate::site::{Site, Spot};
 use crate::world::World;
 
+/// With so few, threads share the rules of one file. The shares are fixed, since what a [`Matcher`]
+/// remembers decides which unknown sites it counts.
+const FEW_FILES: usize = 4;
+const RULES_IN_A_SHARE: usize = 6;
+
 pub struct Match {
     pub rule: usize,
     pub spot: Spot,
@@ -37,12 +42,12 @@ pub fn find<'a>(
     settled: &FxHashSet<(usize, Spot)>,
 ) -> Matches {
     let mut matches = Matches { allows: allows(document), ..Matches::default() };
-    // With few files, there are threads to spare for the rules of one.
-    let is_small = world.files.len() <= 2 * rayon::current_num_threads();
-    let each = plans.par_iter().with_min_len(if is_small { 4 } else { usize::MAX });
-    let each: Vec<Matches> = each
-        .map_init(|| Matcher::new(world, document), |matcher, plan| matcher.run(*plan, settled))
-        .collect();
+    let share = if world.files.len() <= FEW_FILES { RULES_IN_A_SHARE } else { usize::MAX };
+    let run = |plans: &[(usize, &'a Plan)]| {
+        let mut matcher = Matcher::new(world, document);
+        Vec::from_iter(plans.iter().map(|plan| matcher.run(*plan, settled)))
+    };
+    let each: Vec<Matches> = plans.par_chunks(share).flat_map_iter(run).collect();
     let mut taken = FxHashSet::default();
     for ((index, _), own) in plans.iter().zip(each) {
         let rule = &world.plans.rules[*index];

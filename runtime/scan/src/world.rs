@@ -171,7 +171,7 @@ impl<'a> World<'a> {
                 .document(head.path)
                 .inspect(|known| head.share_tree(known));
         }
-        if head.text() == base.text() && head.code().is_some() {
+        if head.path == base.path && head.text() == base.text() && head.code().is_some() {
             base.share_tree(head);
         }
         head.parse_with(base);
